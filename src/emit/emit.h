@@ -1,0 +1,31 @@
+// A nest becomes C11.
+#pragma once
+
+#include <string>
+
+#include "nest/nest.h"
+#include "nest/target.h"
+
+namespace uir {
+
+struct EmitOptions {
+  Target target = target_named("native");
+  std::string name = "kernel";
+  // Also define NAME_with_scratch(void *scratch, buffers...) and NAME_scratch_bytes().
+  bool reentrant = false;
+  bool fast_math = false;        // let the C compiler fuse multiplies and adds
+  bool openmp = false;           // run thread loops with OpenMP instead of uir_parallel_for
+  bool line_directives = false;  // tie each line to the .uir with #line
+};
+
+struct EmittedC {
+  std::string code;
+  std::string header;  // declares the entry points, for C and C++
+  // For each line of `code`, the line of the user's file that it came from, or 0.
+  std::vector<uint32_t> source_lines;
+};
+
+// The nest must have no tensor ops. Only what the buffers need is emitted.
+EmittedC emit_c(const Nest& nest, const EmitOptions& options);
+
+}  // namespace uir

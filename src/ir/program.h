@@ -1,0 +1,52 @@
+// A valid program: its graph, and the nodes that matter to someone outside it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace uir {
+
+struct Source;
+
+constexpr int kLatestWeek = 7;
+
+// What the first line of a pass's output carries down the pipe.
+struct Header {
+  Dialect dialect = Dialect::Classic;
+  int week = kLatestWeek;
+  std::string path;  // the user's file, which origins point into
+
+  // Week 1 of 10-411 has neither memory nor loops. Classic has no levels.
+  bool has_loops() const { return dialect == Dialect::Classic || week > 1; }
+};
+
+struct Program {
+  Header header;
+  std::shared_ptr<const Source> source;  // what origins index
+  Graph graph;
+  std::vector<NodeId> buffers;  // in slot order
+  std::vector<NodeId> asserts;  // in file order
+  NodeId out = kNoNode;         // %out, if that is a value outside loops
+  // Each statement's node, or kNoNode. Checking fills it, inlining keeps it, passes drop it.
+  std::vector<NodeId> node_of_statement;
+
+  // A program with the same header and source, and nothing in it yet.
+  Program sibling() const { return {header, source, graph.sibling()}; }
+  // Takes the buffers, asserts and %out of `from`, whose node i became `new_ids[i]` here.
+  void adopt_roots(const Program& from, NodeIds new_ids);
+  // The buffers, the asserts and %out.
+  std::vector<NodeId> roots() const;
+};
+
+// Copies the roots, the `extra` nodes and what they use. `new_ids` gets each node's id, or kNoNode.
+Program pruned(const Program& program, NodeIds extra, std::vector<NodeId>& new_ids);
+
+// Whether the course's rules let this program's C contain `for`.
+bool may_use_loops(const Graph& graph);
+// The longest vector that a program without loops can have.
+constexpr int64_t kShortVector = 32;
+
+}  // namespace uir

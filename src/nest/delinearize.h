@@ -1,0 +1,22 @@
+// From a nest back to a valid program that runs the same way.
+//
+// This is the only code that knows how to hold things in place in .uir:
+//   - an anchor, a zero that depends on a counter, keeps an access in its loop;
+//   - a pin, a use that changes nothing, keeps a load out of a loop that overwrites what it read;
+//   - an unused load keeps an alloc shared between the trips of a thread loop;
+//   - offsets are written so that the oracle's intervals and its thread rule accept them.
+#pragma once
+
+#include "nest/nest.h"
+
+namespace uir {
+
+// False for the one kind of nest that .uir cannot say: tensor arithmetic inside a loop, which
+// 10-411's inherited placement can bring about. Rangeify removes it.
+bool can_delinearize(const Nest& nest);
+
+// The result holds only nodes that matter. Offsets must really be in range, however hard that is
+// to prove, and those of a thread loop's shared storage must be `counter * stride + rest`.
+Program delinearize(const Nest& nest);
+
+}  // namespace uir

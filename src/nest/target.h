@@ -1,0 +1,23 @@
+// The instruction sets that loops are tiled for and that C is written for.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace uir {
+
+struct Target {
+  std::string_view name;
+  int64_t lanes;      // 32-bit elements in a vector
+  int64_t registers;  // vector registers
+  // The x86 feature that the C must test for at run time; empty if every CPU of its kind has it.
+  std::string_view feature;
+  bool has_vector_types = true;  // false for plain C11
+};
+
+std::span<const Target> all_targets();
+// "native" is the best that this CPU runs. Throws UsageError for an unknown name.
+const Target& target_named(std::string_view name);
+
+}  // namespace uir

@@ -1,0 +1,23 @@
+// Plain loops become fast loops: fused, blocked, packed, and marked for vectors and threads.
+#pragma once
+
+#include <vector>
+
+#include "nest/decision.h"
+#include "nest/nest.h"
+#include "nest/target.h"
+
+namespace uir {
+
+struct TileOptions {
+  Target target = target_named("native");
+  // Nests whose innermost statement runs fewer times than this are left alone.
+  int64_t min_work = 2048;
+  bool fast_math = false;  // f32 sums may be reassociated
+  bool threads = false;
+};
+
+// The nest must have no tensor ops. Returns what was done to each loop nest, or why nothing was.
+std::vector<Decision> tile(Nest& nest, const TileOptions& options);
+
+}  // namespace uir
