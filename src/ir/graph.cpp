@@ -30,9 +30,9 @@ struct Entry {
   }
   template <typename State>
   friend State AbslHashValue(State state, const Entry& entry) {
-    const Node& node = *entry.node;
-    return State::combine(std::move(state), node.op, node.dtype, node.attribute, node.shape.data(),
-                          absl::MakeConstSpan(node.operands.data(), node.operands.size()));
+    const Node& key = *entry.node;
+    return State::combine(std::move(state), key.op, key.dtype, key.attribute, key.shape.data(),
+                          absl::MakeConstSpan(key.operands.data(), key.operands.size()));
   }
 };
 
