@@ -1,13 +1,31 @@
 // From text to a valid program.
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "ir/program.h"
+#include "text/diagnostic.h"
+#include "text/input.h"
 
 namespace uir {
 
-// Parses and checks `text`, and throws if it is not valid. `header` serves where the text has none.
+struct CheckOptions {
+  bool fetch = false;  // may download a buffer's https url
+};
+
+// Parses and checks. Throws InvalidProgram with every independent error, or UpstreamFailure
+// (text/pipe.h). `warnings`, if given, gets those that no earlier tool in the pipe has shown.
+Program read_program(Input input, const CheckOptions& options = {},
+                     Diagnostics* warnings = nullptr);
+// The same, for text in hand. `header` serves where the text has none.
 Program read_program(std::string_view text, const Header& header = {});
+
+// Only parses. But a syntax error ends the pipe, so then it throws the checker's errors too.
+std::shared_ptr<const Source> read_source(Input input);
+
+// Warnings that depend on what a tool is about to do: none, or one.
+Diagnostics warn_if_no_asserts(const Program& program);
+Diagnostics warn_if_nothing_stored(const Program& program);
 
 }  // namespace uir
