@@ -1,10 +1,16 @@
-// Whole files, in and out. Failures are InvalidInput, and name the file and the cause.
+// Whole files, in and out.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace uir::cli {
+
+// Exit 2. The message is "FILE: what went wrong".
+struct FileError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 // The bytes of a file, or of stdin for "-".
 std::string read_file(const std::string& path);

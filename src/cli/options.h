@@ -28,6 +28,9 @@ struct Option {
   std::string value;  // "N", "FILE", "DIR", or choices such as "a|b|c"; empty for a flag
   std::string help;
   std::function<void(const std::string&)> set;  // called for each use, in order
+
+  std::string spelling() const;              // "--target" or "-g"
+  std::vector<std::string> choices() const;  // empty if any value will do
 };
 
 class CommandLine {

@@ -9,19 +9,20 @@
 //     });
 //   }
 //
-// A tool gets --help, --version, --dialect, --week, -w, --fetch and -o without asking. To fail, it
-// throws one of the exceptions of ir/error.h; `run` prints it and tells the rest of the pipe.
+// A tool gets -o, --dialect, --week, --fetch, -w, --max-errors, --help and --version without
+// asking. To fail, it throws; `run` prints the exception and tells the rest of the pipe.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "cli/options.h"
 #include "ir/program.h"
+#include "text/diagnostic.h"
+#include "text/input.h"
 #include "text/print.h"
 
 namespace uir::cli {
@@ -37,44 +38,52 @@ struct Exit {
   int status;
 };
 
-// A file, or stdin, that has been read whole.
-struct Input {
-  std::string text;  // UTF-8
-  Header header;     // the text's own header line, overridden by the flags
-};
-
 class Tool : public CommandLine {
  public:
-  explicit Tool(const About& about);
+  explicit Tool(const About& about) : CommandLine(about) {}
 
   // Parses the command line, calls `body`, and gives the exit status.
   int run(int argc, char** argv, const std::function<int()>& body);
 
   // The FILE operand. "-" is stdin.
-  const std::string& file() const;
+  std::string file() const { return operands().empty() ? "-" : operands().front(); }
   // What --dialect and --week say, for a tool that makes programs without reading one.
   Header header() const;
-  bool warnings() const;  // false under -w
-  bool fetch() const;
-  bool color() const;  // whether stderr takes color
+  bool warnings() const { return !quiet_; }
+  bool fetch() const { return fetch_; }
+  bool color() const { return style_.color; }  // whether stderr takes color
+  const DiagnosticStyle& style() const { return style_; }
 
-  // Reads a program's text. Stops if it is cut off, or if an earlier tool of the pipe failed.
+  // A file's bytes, with the flags that say how to read them.
   Input read_input(const std::string& path) const;
-  // Reads and checks, prints the diagnostics, and stops if there are errors. From here on, an
-  // InvalidInput or InternalError is shown with its statement in this program.
-  Program read_program(const std::string& path);
+  // Checks a program and prints its warnings. From here on, an InvalidInput or InternalError is
+  // shown with its statement in this program.
+  Program read_program(Input input);
+  Program read_program(const std::string& path) { return read_program(read_input(path)); }
   Program read_program() { return read_program(file()); }
 
   // Prints a pass's result and checks that text again. If it is not valid, that is our bug.
   void write_program(const Program& program, const PrintOptions& options = {}) const;
   // Writes the tool's whole output, to stdout or -o FILE. Call it once.
   void write(std::string_view text) const;
-  // One line on stderr, `note: TEXT`. Nothing if the text is empty, or under -w.
+  // These two go to stderr, and -w silences them. An empty note is no note.
+  void warn(const Program& program, const Diagnostics& found) const;
   void note(std::string_view text) const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  void add_common_options();
+  int run_body(const std::function<int()>& body) const;
+  // The text of the program last read, or an empty one of the right name.
+  std::shared_ptr<const Source> source_read() const;
+  void report_bug(const Source& source, Diagnostics faults, std::string_view what) const;
+
+  std::string output_ = "-";
+  std::optional<Dialect> dialect_;
+  std::optional<int> week_;
+  bool quiet_ = false;
+  bool fetch_ = false;
+  DiagnosticStyle style_;
+  std::shared_ptr<const Source> source_;
 };
 
 }  // namespace uir::cli

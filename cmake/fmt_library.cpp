@@ -1,0 +1,13 @@
+// The out-of-line part of fmt 9, built from its headers so that the tools can link it statically.
+#include <fmt/format-inl.h>
+
+// The templates that fmt's public headers declare but leave to its library.
+namespace fmt::detail {
+
+template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
+template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
+template thousands_sep_result<char> thousands_sep_impl(locale_ref);
+template char decimal_point_impl(locale_ref);
+template void vformat_to(buffer<char>&, string_view, format_args, locale_ref);
+
+}  // namespace fmt::detail

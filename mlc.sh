@@ -1,0 +1,168 @@
+#!/usr/bin/env bash
+# Joins the tools into a pipe. This is only plumbing: -v prints a pipe that you can run yourself.
+# An ordinary compile forks nothing but the tools, since starting processes is most of its time.
+set -euo pipefail
+
+usage() {
+  cat <<'END'
+mlc: compile and run .uir programs
+
+Usage: mlc.sh [OPTION...] COMMAND FILE [OPTION...]
+       mlc.sh --dialect=10-411 [--week=N] FILE...
+
+Commands:
+  run                   interpret the program and check its asserts
+  simplify              print a simpler program with the same %out
+  render                print the program as C11
+  check                 only report errors and warnings
+  explore               write a web page that shows every stage (uir-view)
+  grade                 test a compiler on .uir files (uir-grade)
+  fuzz                  test a compiler on random programs (uir-fuzz)
+
+Options:
+  -O0                   render without simplify and tile
+  -v                    print the pipe on stderr
+  -o, --output=FILE     write to FILE instead of stdout
+  --dump=DIR            keep each stage's output in DIR, as numbered files
+  --pass=STAGE=CMD      replace desugar, simplify, rangeify, tile, linearize or
+                        emit-c with CMD, which filters stdin to stdout
+  --verify-each         compare each stage with the one before, and name the
+                        first that is at fault
+  -h, --help            show this help
+  --version             show the version
+
+Any other option goes to the tools that take it: see uir-tile --help, and so on.
+With --dialect=10-411 and no command, it prints the grader's outcome for each FILE.
+
+Example:
+  mlc.sh run examples/dot.uir
+  mlc.sh render examples/matmul.uir --target=avx2 -o matmul.c
+END
+}
+
+fail() { printf 'mlc.sh: %s\nTry "mlc.sh --help".\n' "$1" >&2 && exit 64; }
+
+# The stages that take each option. A trailing = says that it has a value.
+declare -A takers=(
+  [--dialect=]=all [--week=]=all [--fetch]=all [-w]=all [--no-warnings]=all [--max-errors=]=all
+  [--listing]=check [--annotate=]=check
+  [--rules=]=simplify [--only=]=simplify [--disable=]=simplify [--why-not=]=simplify
+  [--trace]=simplify [--stats]=simplify
+  [--explain]='rangeify tile' [--min-work=]=tile [--threads]=tile
+  [--target=]='tile emit-c' [--fast-math]='tile emit-c equiv' [--max-bytes=]='tile emit-c'
+  [-g]=emit-c [--name=]=emit-c [--header=]=emit-c [--openmp]=emit-c
+  [--load=]=run [--save=]=run [--show=]=run [--print]=run
+  [--native]=run [--steps=]=run [--time]=run
+  [-o=]=mlc [--output=]=mlc [--dump=]=mlc [--pass=]=mlc [--verify-each]=mlc [-O0]=mlc [-v]=mlc
+)
+declare -A options=() passes=()
+command='' files=() unknown='' dialect='' output='' dump='' verify='' optimize=1 verbose=''
+
+# The tools are beside this script once it is installed, and in build/bin in a checkout.
+self=${BASH_SOURCE[0]}
+[[ -L $self ]] && self=$(readlink -f -- "$self")
+[[ $self == /* ]] || self=$PWD/$self
+bin=${self%/*}
+[[ -d $bin/build/bin ]] && bin+=/build/bin
+[[ -x $bin/uir-check ]] || { echo "mlc.sh: the tools are not built: run make in ${self%/*}" >&2 && exit 70; }
+PATH=$bin:$PATH
+
+# give STAGE WORD: adds a word, quoted for eval, to that stage's command.
+give() { printf -v "options[$1]" '%s %q' "${options[$1]-}" "$2"; }
+
+# take NAME [VALUE]: notes one of our own options, or hands it to the stages that take it.
+take() {
+  local stage word=$1${2+=$2}
+  case $1 in
+    -o | --output) output=$2 ;;
+    --dump) dump=$2 ;;
+    --pass) [[ $2 == ?*=?* ]] || fail "--pass takes STAGE=CMD, not '$2'"; passes[${2%%=*}]=${2#*=} ;;
+    --verify-each) verify=1 ;;
+    -O0) optimize='' ;;
+    -v) verbose=1 ;;
+    --dialect) dialect=$2 ;;&
+    *) for stage in ${takers[$1${2+=}]}; do give "$stage" "$word"; done ;;
+  esac
+}
+
+words=("$@")
+while (($#)); do
+  word=$1 && shift
+  if [[ -z $command && ${#files[@]} == 0 ]]; then
+    case $word in
+      run | simplify | render | check) command=$word && continue ;;
+      explore | grade | fuzz) exec "uir-${word/explore/view}" "${words[@]:0:${#words[@]}-$#-1}" "$@" ;;
+    esac
+  fi
+  case $word in
+    -h | --help) usage && exit ;;
+    --version) version=$(uir-check --version) && echo "mlc ${version#* }" && exit ;;
+    --) files+=("$@") && break ;;
+    -?*)
+      name=${word%%=*}
+      if [[ $word == *=* && ${takers[$name=]-} ]]; then take "$name" "${word#*=}"
+      elif [[ $word != *=* && ${takers[$word]-} ]]; then take "$word"
+      elif [[ ${takers[$word=]-} ]]; then (($#)) || fail "$word needs a value"; take "$word" "$1" && shift
+      elif [[ -z $unknown ]]; then unknown=$word # unless it belongs to a command that comes later
+      fi ;;
+    *) files+=("$word") ;;
+  esac
+done
+[[ -z $unknown ]] || fail "there is no option $unknown"
+
+case $command in
+  check) stages=(check) && [[ ${options[check]-} =~ --listing|--annotate ]] || output=${output:-/dev/null} ;;
+  run) stages=(run) ;;
+  simplify) stages=(check desugar simplify) && give simplify --require-out ;;
+  render) stages=(check desugar ${optimize:+simplify} rangeify ${optimize:+tile} linearize emit-c) ;;
+  *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, check, explore, grade or fuzz"
+     stages=(outcome) ;;
+esac
+((${#files[@]})) || fail "no FILE was given (- is stdin)"
+[[ -z $command || ${#files[@]} == 1 ]] || fail "$command takes one FILE, not ${#files[@]}"
+for stage in "${!passes[@]}"; do
+  [[ " ${stages[*]:1} " == *" $stage "* ]] || fail "--pass: $command has no stage '$stage' to replace"
+done
+
+for file in "${files[@]}"; do
+  [[ $file == -?* ]] && file=./$file
+  give "${stages[0]}" "$file"
+done
+commands=() pipe=''
+for stage in "${stages[@]}"; do
+  commands+=("${passes[$stage]-uir-$stage${options[all]-}${options[$stage]-}}")
+  pipe+="${pipe:+ | }${commands[-1]}"
+done
+[[ -z $output ]] || printf -v pipe '%s -o %q' "$pipe" "$output"
+[[ -z $verbose ]] || printf '%s\n' "$pipe" >&2
+
+if [[ -z $dump$verify && ${#passes[@]} == 0 || ${#stages[@]} == 1 ]]; then
+  # A failing tool tells the ones after it, so the last one's status is the pipe's.
+  set +o pipefail
+  ((${#stages[@]} > 1)) || pipe="exec $pipe"
+  eval "$pipe"
+  exit
+fi
+
+# To see between the stages, run them one at a time, through files.
+if [[ $dump ]]; then
+  mkdir -p -- "$dump" || exit 2
+else
+  dump=$(mktemp -d) && trap 'rm -rf "$dump"' EXIT
+fi
+before=''
+for i in "${!stages[@]}"; do
+  stage=${stages[i]} after=$dump/$((i + 1))-${stages[i]}.uir status=0
+  [[ $stage == emit-c ]] && after=${after%.uir}.c
+  (set +eu && { [[ -z $before ]] || exec <"$before"; } && eval "${commands[i]}") >"$after" || status=$?
+  if ((status)); then
+    rm -f -- "$after"
+    [[ -z ${passes[$stage]-} ]] || echo "mlc.sh: the $stage pass exited $status: ${passes[$stage]}" >&2
+    exit "$status"
+  fi
+  if [[ $verify && $before ]]; then
+    eval "uir-equiv${options[all]-}${options[equiv]-}" '--pass="$stage" -- "$before" "$after"' >&2
+  fi
+  before=$after
+done
+if [[ $output ]]; then cp -- "$before" "$output" || exit 2; else cat -- "$before"; fi
