@@ -29,9 +29,15 @@ constexpr int kLastCourseWeek = 10;
 // There is nowhere to report that stderr cannot be written.
 void say(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-bool is_pipe(const char* path) {
-  struct stat status {};
-  return stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+bool stdout_is_pipe() {
+  struct stat out {};
+  return fstat(STDOUT_FILENO, &out) == 0 && (S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode));
+}
+
+// As in `uir-run <(uir-tile f.uir)`.
+bool names_a_pipe(const std::string& path) {
+  struct stat file {};
+  return stat(path.c_str(), &file) == 0 && S_ISFIFO(file.st_mode);
 }
 
 bool stderr_takes_color() {
@@ -77,7 +83,7 @@ void Tool::add_common_options() {
 
 int Tool::run(int argc, char** argv, const std::function<int()>& body) {
   const auto word_for_pipe = [this](int status) {
-    return output_ == "-" && is_pipe("/dev/stdout") ? failure_comment(status) : "";
+    return output_ == "-" && stdout_is_pipe() ? failure_comment(status) : "";
   };
   add_common_options();
   style_.color = stderr_takes_color();
@@ -143,7 +149,7 @@ Header Tool::header() const {
 Input Tool::read_input(const std::string& path) const {
   return {.bytes = read_file(path),
           .path = path == "-" ? "" : path,
-          .is_pipe = path == "-" || is_pipe(path.c_str()),
+          .is_pipe = path == "-" || names_a_pipe(path),
           .dialect = dialect_,
           .week = week_};
 }

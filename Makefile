@@ -1,0 +1,51 @@
+# A front for CMake: `make help` lists the targets.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+# Ninja is used if it is there when a build folder is first made.
+configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)" \
+  cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+build = cmake --build $(BUILD) --parallel $(JOBS)
+need = scripts/install-packages.sh
+
+.PHONY: all demo test lint lint-quick format sanitize clean help
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+all: ## build the tools into build/bin
+	@$(configure)
+	@$(build) --target tools
+
+demo: ## install what is missing, build, then compile and run an example
+	@$(need) build
+	@$(MAKE) all
+	@scripts/demo.sh $(BUILD)
+
+test: ## install what is missing, build, and run every test
+	@$(need) build test
+	@$(configure) -DUIR_TESTS=ON
+	@$(build)
+	@scripts/test.sh $(BUILD) $(JOBS)
+
+sanitize: ## run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	@$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DUIR_SANITIZE=ON"
+
+lint: TIDY_CONFIG = .clang-tidy
+lint: ## run clang-format, clang-tidy and shellcheck
+lint-quick: TIDY_CONFIG = .ci/clang-tidy-quick.yaml
+lint-quick: ## the same, with only the cheaper clang-tidy checks
+lint lint-quick:
+	@$(need) build test lint
+	@$(configure) -DUIR_TESTS=ON
+	@scripts/lint.sh $(BUILD) $(JOBS) $(TIDY_CONFIG)
+
+format: ## reformat the C++ in place
+	@find . -path './build*' -prune -o \( -name '*.cpp' -o -name '*.h' \) -exec clang-format -i {} +
+
+clean: ## remove the build folders
+	rm -rf $(BUILD) $(BUILD)-*
+
+help: ## show this list
+	@awk -F ':.*## ' 'NF == 2 && !/^\t/ { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

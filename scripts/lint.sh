@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# usage: lint.sh BUILD JOBS CLANG_TIDY_CONFIG
+# Lints every C++, shell and Python file of the project. Any finding is an error.
+set -uo pipefail
+build=$1 jobs=$2 tidy_config=$3 status=0
+
+# each REGEX XARGS_WORD...: runs a command on the project's files whose paths match.
+each() {
+  find . \( -path './build*' -o -path ./.git \) -prune -o -type f -printf '%P\n' | sort |
+    { grep -E "$1" || true; } | xargs --no-run-if-empty --delimiter='\n' "${@:2}" || status=1
+}
+
+echo clang-format
+each '\.(cpp|h)$' clang-format --dry-run --Werror
+
+echo shellcheck
+each '\.(sh|bash|bats)$|^compile$|^\.ci/run$' shellcheck --external-sources
+
+echo flake8 and mypy
+each '\.py$' flake8 --max-line-length=100
+each '^(examples|bench|scripts)/.*\.py$' -n 1 mypy --strict --no-error-summary --cache-dir="$build/mypy"
+
+# GoogleTest's macros make the full set of checks slow and noisy, so tests always get the quick one.
+echo clang-tidy
+tidy=(-n 1 -P "$jobs" clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics)
+each '^(src|tools|bench|cmake|examples)/.*\.cpp$' "${tidy[@]}" --config-file="$tidy_config"
+each '^tests/.*\.cpp$' "${tidy[@]}" --config-file=.ci/clang-tidy-quick.yaml
+
+exit "$status"
