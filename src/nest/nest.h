@@ -48,6 +48,8 @@ void for_each_statement(const Block& block, Visit&& visit) {
   }
 }
 
+// What is left of a nest's body when only `roots` matter: values, and the contents of buffers.
+Block statements_needed_by(const Graph& graph, Block body, NodeIds roots);
 // Drops the statements that no buffer, assert or %out depends on, and the loops that leaves empty.
 void remove_dead_statements(Nest& nest);
 

@@ -1,0 +1,284 @@
+#include "nest/delinearize.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ir/error.h"
+#include "ir/post_order.h"
+#include "nest/accesses.h"
+#include "nest/builder.h"
+#include "nest/linear.h"
+#include "nest/timeline.h"
+#include "types/open_ranges.h"
+#include "types/oracle_intervals.h"
+
+namespace uir {
+namespace {
+
+class Delinearizer {
+ public:
+  explicit Delinearizer(const Nest& nest)
+      : nest_(nest),
+        from_(nest.program.graph),
+        body_(statements_needed_by(from_, nest.body, nest.program.roots())),
+        timeline_(from_, body_),
+        outlives_(timeline_.reads_that_outlive_their_memory(nest.program.roots())),
+        result_(nest.program.sibling()),
+        graph_(result_.graph),
+        open_(graph_),
+        intervals_(graph_, result_.header.dialect),
+        copy_(from_.size(), kNoNode) {}
+
+  Program run() && {
+    for (NodeId buffer : nest_.program.buffers) copy(buffer);
+    copy_block(body_);
+    for (auto& [storage, chain] : chains_) {
+      current_version(storage);
+      keep_shared(storage);
+    }
+    for (NodeId root : nest_.program.roots()) copy(root);
+    result_.adopt_roots(nest_.program, copy_);
+    if (!has_leftovers_) return std::move(result_);
+    std::vector<NodeId> new_ids;
+    return pruned(result_, kept_, new_ids);
+  }
+
+ private:
+  // Where one storage's versions have got to. An after is made only when something needs it.
+  struct Chain {
+    NodeId version = kNoNode;
+    NodeId last_effect = kNoNode;
+    bool needs_after = false;
+  };
+  struct Loop {
+    NodeId range;  // in the result
+    std::set<NodeId> written;
+  };
+
+  void copy_block(const Block& block) {
+    for (const Statement& statement : block) {
+      switch (from_[statement.node].op) {
+        case Op::Read: copy_read(statement.node); break;
+        case Op::Write: copy_write(from_[statement.node]); break;
+        default: copy_loop(statement);
+      }
+    }
+  }
+
+  void copy_loop(const Statement& statement) {
+    const Node& node = from_[statement.node];
+    Loop loop{kNoNode, storage_written_by(from_, statement)};
+    std::vector<NodeId> versions_before;
+    for (NodeId storage : loop.written) versions_before.push_back(current_version(storage));
+    const NodeId trips = copy(node.operands[0]);
+    loop.range = copy_[statement.node] = graph_.rebuild(node, {&trips, 1});
+
+    loops_.push_back(loop);
+    copy_block(statement.body);
+    loops_.pop_back();
+
+    std::set<NodeId> effects;
+    for (NodeId storage : loop.written) effects.insert(chains_[storage].last_effect);
+    std::vector<NodeId> operands(effects.begin(), effects.end());
+    operands.push_back(loop.range);
+    graph_.set_origin(node.origin.derived());
+    const NodeId end = graph_.make(Op::End, DType::Void, {}, operands);
+    auto before = versions_before.begin();
+    for (NodeId storage : loop.written) {
+      chains_[storage].version = *before++;
+      record_effect(storage, end);
+    }
+  }
+
+  // A load may drift out of loops that leave its storage alone, but out of no other.
+  void copy_read(NodeId id) {
+    const Node& read = from_[id];
+    const NodeId version = current_version(storage_of(read));
+    NodeId offset = provable_offset(read);
+    const auto writer = std::find_if(loops_.rbegin(), loops_.rend(), [&](const Loop& loop) {
+      return loop.written.contains(storage_of(read));
+    });
+    if (writer != loops_.rend() && !open_.has(version, writer->range)) {
+      offset = anchored(offset, writer->range);
+    }
+    const NodeId place = view(version, offset, read.shape);
+    const NodeId load = graph_.add({Op::Load, read.dtype, 0, {&place, 1}, read.shape, read.origin});
+    const bool would_sink = outlives_[id] && timeline_.is_loop(timeline_.overwritten_at(id));
+    copy_[id] = would_sink ? pinned(load) : load;
+  }
+
+  // A store that depends on every loop around it holds those loops inside one another, too.
+  void copy_write(const Node& write) {
+    const NodeId value = copy(value_of(write));
+    const NodeId version = current_version(storage_of(write));
+    NodeId offset = provable_offset(write);
+    for (const Loop& loop : loops_) {
+      if (!open_.has(version, loop.range) && !open_.has(value, loop.range)) {
+        offset = anchored(offset, loop.range);
+      }
+    }
+    const std::array operands{view(version, offset, graph_[value].shape), value};
+    record_effect(storage_of(write),
+                  graph_.add({Op::Store, DType::Void, 0, operands, {}, write.origin}));
+  }
+
+  void record_effect(NodeId storage, NodeId effect) {
+    chains_[storage].last_effect = effect;
+    chains_[storage].needs_after = true;
+  }
+
+  NodeId current_version(NodeId storage) {
+    Chain& chain = chains_[storage];
+    if (chain.version == kNoNode) chain.version = copy(storage);
+    if (chain.needs_after) {
+      const Node& node = from_[storage];
+      const std::array operands{chain.version, chain.last_effect};
+      // It has the storage's name, numbered, so that a reader can follow the chain.
+      const char* role = node.origin.role == nullptr ? "" : node.origin.role;
+      chain.version =
+          graph_.add({Op::After, node.dtype, 0, operands, node.shape, node.origin.derived(role)});
+      chain.needs_after = false;
+      kept_.push_back(chain.version);
+    }
+    return chain.version;
+  }
+
+  NodeId view(NodeId version, NodeId offset, Dims shape) {
+    const bool is_whole =
+        graph_.integer_value(offset) == 0 && same_shape(graph_[version].shape, shape);
+    return is_whole ? version : graph_.view(version, offset, shape);
+  }
+
+  NodeId anchored(NodeId offset, NodeId range) {
+    if (open_.has(offset, range)) return offset;
+    const OriginScope scope(graph_, graph_.origin().derived("anchor"));
+    const NodeId zero = graph_.integer(0);
+    const NodeId anchor = graph_.apply(Op::Mul, {range, zero});
+    return offset == zero ? anchor : graph_.apply(Op::Add, {offset, anchor});
+  }
+
+  NodeId pinned(NodeId load) {
+    const OriginScope scope(graph_, graph_.origin().derived("pin"));
+    if (graph_[load].is_scalar()) return graph_.convert(Op::Cast, load, graph_[load].dtype);
+    const NodeId wrapped = graph_.stack({&load, 1});
+    return graph_.index(wrapped, std::array{graph_.integer(0)});
+  }
+
+  const Loop* thread_loop() const {
+    const auto thread = std::ranges::find_if(
+        loops_, [&](const Loop& loop) { return graph_[loop.range].axis() == Axis::Thread; });
+    return thread == loops_.end() ? nullptr : &*thread;
+  }
+
+  NodeId provable_offset(const Node& access) {
+    const NodeId storage = storage_of(access);
+    const NodeId offset = copy(offset_of(access));
+    const int64_t width = width_of(from_, access);
+    const int64_t last = from_[storage].size() - width;
+    graph_.set_origin(access.origin.derived());
+
+    const Loop* thread = thread_loop();
+    const NodeId counter = thread == nullptr ? kNoNode : thread->range;
+    NodeId& only_thread = threads_.try_emplace(storage, counter).first->second;
+    if (only_thread != counter) only_thread = kNoNode;
+    if (thread == nullptr || !thread->written.contains(storage) ||
+        nest_.private_allocs.contains(storage)) {
+      return within(offset, last);
+    }
+
+    const Linear form = linear_form(graph_, offset);
+    const int64_t stride = form.scale_of(counter);
+    const int64_t room = std::min(stride - width, last - intervals_.of(counter).hi * stride);
+    if (room < 0) throw InternalError(access.origin, "a thread's access is outside its slice");
+    has_leftovers_ = true;
+    const NodeId start = build(graph_, Linear::atom(counter) * stride);
+    const NodeId rest = within(build(graph_, form.without(counter)), room);
+    return graph_.integer_value(rest) == 0 ? start : graph_.apply(Op::Add, {start, rest});
+  }
+
+  // `value` is from 0 to `last`. If the oracle cannot see that, this clamps it so that it can.
+  NodeId within(NodeId value, int64_t last) {
+    if (intervals_.of(value).within({0, last})) return value;
+    const OriginScope scope(graph_, graph_.origin().derived("clamp"));
+    if (intervals_.of(value).lo < 0) value = graph_.apply(Op::Max, {value, graph_.integer(0)});
+    if (intervals_.of(value).hi > last)
+      value = graph_.apply(Op::Mod, {value, graph_.integer(last + 1)});
+    return value;
+  }
+
+  // An alloc that only one thread loop touches would become private to it.
+  void keep_shared(NodeId storage) {
+    const auto thread = threads_.find(storage);
+    if (thread == threads_.end() || thread->second == kNoNode) return;
+    if (from_[storage].op != Op::Alloc || nest_.private_allocs.contains(storage)) return;
+    graph_.set_origin(from_[storage].origin.derived("shared"));
+    const NodeId place = graph_.view(current_version(storage), graph_.integer(0), {});
+    kept_.push_back(graph_.make(Op::Load, from_[storage].dtype, {}, {&place, 1}));
+  }
+
+  NodeId copy(NodeId root) {
+    post_order(
+        from_, root, [&](NodeId id) { return copy_[id] != kNoNode; },
+        [&](NodeId id) { copy_[id] = copy_expression(from_[id]); });
+    return copy_[root];
+  }
+
+  NodeId copy_expression(const Node& node) {
+    if (node.op == Op::Read || node.op == Op::Range) {
+      throw InternalError(node.origin, "a read or a counter is used outside its statement");
+    }
+    std::vector<NodeId> operands;
+    for (NodeId operand : node.operands) operands.push_back(copy_[operand]);
+    graph_.set_origin(node.origin.derived());
+    if (node.op == Op::Hold) return held(operands[0], operands[1]);
+    const bool needs_proof = node.op == Op::Window ||
+                             (node.op == Op::Index && result_.header.dialect != Dialect::Classic);
+    for (size_t i = 1; needs_proof && i < operands.size(); ++i) {
+      const int64_t taken = node.op == Op::Window ? node.shape[i - 1] : 1;
+      operands[i] = within(operands[i], graph_[operands[0]].shape[i - 1] - taken);
+    }
+    return graph_.rebuild(node, operands);
+  }
+
+  NodeId held(NodeId value, NodeId range) {
+    if (open_.has(value, range)) return value;
+    const NodeId either = graph_.apply(Op::CmpLt, {range, graph_.integer(0)});
+    return graph_.apply(Op::Where, {either, value, value});
+  }
+
+  const Nest& nest_;
+  const Graph& from_;
+  Block body_;
+  Timeline timeline_;
+  std::vector<bool> outlives_;
+  Program result_;
+  Graph& graph_;
+  OpenRanges open_;
+  OracleIntervals intervals_;
+  std::vector<NodeId> copy_;
+  std::map<NodeId, Chain> chains_;
+  std::map<NodeId, NodeId> threads_;  // for each storage, the thread loop that holds every access
+  std::vector<Loop> loops_;
+  std::vector<NodeId> kept_;    // nodes that matter although no root uses them
+  bool has_leftovers_ = false;  // rewriting an offset leaves its first form unused
+};
+
+}  // namespace
+
+bool can_delinearize(const Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  if (nest.program.header.dialect == Dialect::Classic) return true;
+  const Timeline timeline(graph, nest.body);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    const bool is_tensor_op = is_movement(node.op) || node.op == Op::Reduce ||
+                              node.op == Op::Stage ||
+                              (is_elementwise(node.op) && !node.is_scalar());
+    if (is_tensor_op && timeline.home_of(id) != kNoNode) return false;
+  }
+  return true;
+}
+
+Program delinearize(const Nest& nest) { return Delinearizer(nest).run(); }
+
+}  // namespace uir
