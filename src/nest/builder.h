@@ -10,7 +10,8 @@ namespace uir {
 
 class Builder {
  public:
-  explicit Builder(Nest& nest) : nest_(nest), graph_(nest.program.graph), open_{{{kNoNode}}} {}
+  explicit Builder(Nest& nest)
+      : nest_(nest), graph_(nest.program.graph), open_{Statement{kNoNode}} {}
 
   Graph& graph() { return graph_; }
 
