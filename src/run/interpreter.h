@@ -20,6 +20,7 @@
 #include "ir/error.h"
 #include "ir/program.h"
 #include "run/tensor.h"
+#include "text/rules.h"
 
 namespace uir {
 
@@ -35,7 +36,7 @@ struct RunInputs {
 // Division by zero and the like. Passing limits::kRunBytes is a plain InvalidInput.
 struct RuntimeError : InvalidInput {
   RuntimeError(Origin where, const std::string& message)
-      : InvalidInput(where, "runtime-errors", message) {}
+      : InvalidInput(where, rule::kRuntimeErrors, message) {}
 };
 
 struct OutOfSteps : std::runtime_error {

@@ -1,0 +1,32 @@
+// A buffer's elements as the bytes of a file: raw and little-endian, or in NumPy's .npy format.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/scalar.h"
+
+namespace uir {
+
+// The message continues a sentence that starts with the file's name: "has 3 bytes, but ...".
+struct BadData : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws BadData unless a raw file of this length holds exactly `count` elements.
+void require_raw_size(uint64_t bytes, DType dtype, int64_t count);
+
+// These give the bits of exactly `count` elements, or throw BadData.
+std::vector<uint32_t> from_raw(std::string_view bytes, DType dtype, int64_t count);
+// The array may have any shape, byte order and memory order. It is taken in row-major order.
+std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t count);
+
+std::string to_raw(std::span<const uint32_t> bits, DType dtype);
+// An array of one axis, byte for byte as numpy.save writes it.
+std::string to_npy(std::span<const uint32_t> bits, DType dtype);
+
+}  // namespace uir

@@ -1,0 +1,34 @@
+#include "run/budget.h"
+
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "ir/limits.h"
+#include "run/interpreter.h"
+
+namespace uir {
+
+SharedWords Budget::allocate(int64_t words, Origin origin) {
+  const size_t bytes = static_cast<size_t>(words) * sizeof(uint32_t);
+  if (live_bytes_ + bytes > limits::kRunBytes) {
+    throw InvalidInput(origin, rule::kLimits,
+                       fmt::format("running this takes more memory than the limit of {} GiB",
+                                   limits::kRunBytes >> 30));
+  }
+  // calloc leaves the pages untouched, so a huge buffer costs only the part that is used.
+  auto* zeros = static_cast<uint32_t*>(std::calloc(words, sizeof(uint32_t)));
+  if (zeros == nullptr) {
+    throw InvalidInput(origin, rule::kLimits,
+                       fmt::format("this machine has no memory for another {} bytes", bytes));
+  }
+  live_bytes_ += bytes;
+  return {zeros, [this, bytes](uint32_t* dead) {
+            std::free(dead);
+            live_bytes_ -= bytes;
+          }};
+}
+
+void Budget::give_up() { throw OutOfSteps(); }
+
+}  // namespace uir

@@ -1,0 +1,25 @@
+#include "cli/tool.h"
+#include "session.h"
+
+int main(int argc, char** argv) {
+  using namespace uir;
+  cli::Tool tool({
+      .name = "uir-run",
+      .summary = "execute a program and check its asserts",
+      .example = "uir-run --print --show %sum f.uir\n"
+                 "uir-run --load 0=x.npy --save 1=y.npy f.uir",
+      .details = "Exits 0 if every assert holds, 1 at the first that fails, and 2 for an invalid "
+                 "program or a runtime error. A FILE of --load or --save holds raw little-endian "
+                 "elements, or a NumPy array if its name ends in .npy.",
+  });
+  SessionOptions options;
+  tool.option("load", "SLOT=FILE", options.loads, "give a buffer its initial contents");
+  tool.option("save", "SLOT=FILE", options.saves, "write a buffer's final contents");
+  tool.flag("print", options.print, "print the final buffers");
+  tool.option("show", "NAME", options.shows, "print a value; in a loop, once for each trip");
+  tool.option("max-elements", "N", options.max_elements,
+              "abridge what has more elements or trips than this (default 1000; 0 for no limit)");
+  tool.option("steps", "N", options.steps, "run the kernel N times on its own buffers");
+  tool.flag("time", options.time, "report the kernel's time, GFLOP/s and GB/s");
+  return tool.run(argc, argv, [&] { return run_session(tool.read_program(), options, tool); });
+}

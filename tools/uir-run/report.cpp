@@ -1,0 +1,71 @@
+#include "report.h"
+
+#include <fmt/core.h>
+
+#include "run/explain.h"
+#include "text/diagnostic.h"
+
+#include "text/print.h"
+
+namespace uir {
+namespace {
+
+std::string_view without_sigil(std::string_view name) {
+  return name.starts_with('%') ? name.substr(1) : name;
+}
+
+std::string duration_text(double seconds) {
+  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+  if (seconds >= 1e-3) return fmt::format("{:.2f} ms", seconds * 1e3);
+  return fmt::format("{:.2f} us", seconds * 1e6);
+}
+
+}  // namespace
+
+std::vector<NodeId> nodes_named(const Program& program, const std::vector<std::string>& names) {
+  std::vector<NodeId> nodes;
+  for (const std::string& written : names) {
+    const std::string_view name = without_sigil(written);
+    const StatementId statement = program.source->find(name);
+    if (statement == kNoStatement) {
+      throw UsageError(fmt::format("--show: the program has no %{}", printable(name)));
+    }
+    const NodeId node = program.node_of_statement[statement];
+    if (node == kNoNode || program.graph[node].dtype == DType::Void) {
+      throw UsageError(fmt::format("--show: %{} has no value; name a value or a memory", name));
+    }
+    nodes.push_back(node);
+  }
+  return nodes;
+}
+
+void Report::add_value(std::string_view name, const Tensor& value, std::string_view remark) {
+  text_ +=
+      fmt::format("%{}: {} = {}{}{}\n", without_sigil(name), type_text(value.dtype, value.shape),
+                  to_text(value, most_), remark.empty() ? "" : "  # ", remark);
+}
+
+void Report::add_trips(std::string_view name, Interpreter& interpreter, NodeId node,
+                       const RunInputs& inputs) {
+  int64_t trips = 0;
+  interpreter.trace(node, inputs, [&](const Trip& trip) {
+    if (++trips <= most_) add_value(name, trip.value, counters_text(trip.counters));
+  });
+  if (trips > most_) {
+    text_ += fmt::format("%{}: and {} more trips\n", without_sigil(name), trips - most_);
+  } else if (trips == 0) {
+    text_ += fmt::format("%{}: never runs; its loop makes no trips, or no effect there uses it\n",
+                         without_sigil(name));
+  }
+}
+
+std::string timing_line(double seconds, int64_t steps, const std::optional<Work>& step_work) {
+  const double each = seconds / static_cast<double>(steps);
+  std::string line = "time: " + duration_text(seconds);
+  if (steps > 1) line += fmt::format(" for {} steps, {} each", steps, duration_text(each));
+  if (!step_work) return line + " (no rates, as a trip count is not a constant)\n";
+  return line + fmt::format(", {:.2f} GFLOP/s, {:.2f} GB/s\n", step_work->flops / each * 1e-9,
+                            step_work->bytes / each * 1e-9);
+}
+
+}  // namespace uir

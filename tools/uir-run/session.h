@@ -1,0 +1,24 @@
+// One use of uir-run: load buffers, run the steps, check the asserts, then show and save.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/tool.h"
+
+namespace uir {
+
+struct SessionOptions {
+  std::vector<std::string> loads;  // SLOT=FILE
+  std::vector<std::string> saves;
+  std::vector<std::string> shows;  // names
+  bool print = false;
+  int64_t max_elements = 1000;
+  int64_t steps = 1;
+  bool time = false;
+};
+
+// Returns the exit status.
+int run_session(const Program& program, const SessionOptions& options, const cli::Tool& tool);
+
+}  // namespace uir
