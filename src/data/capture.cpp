@@ -3,12 +3,15 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <memory>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -39,8 +42,21 @@ class Pipe {
   std::array<int, 2> ends_{};
 };
 
+using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+// Unlike a pipe, a file never makes us wait for the program to read it.
+File file_holding(std::string_view bytes) {
+  File file(fdopen(memfd_create("input", MFD_CLOEXEC), "w+"), fclose);
+  const auto written = [&] { return fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1; };
+  if (!file || !(bytes.empty() || written()) || fseek(file.get(), 0, SEEK_SET) != 0) {
+    throw std::system_error(errno, std::system_category());
+  }
+  return file;
+}
+
 // Returns 0, or an errno.
-int spawn(std::vector<std::string>& command, const Pipe& output, const Pipe& errors, pid_t& child) {
+int spawn(std::vector<std::string>& command, const File& input, const Pipe& output,
+          const Pipe& errors, pid_t& child) {
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (std::string& word : command) argv.push_back(word.data());
@@ -48,7 +64,7 @@ int spawn(std::vector<std::string>& command, const Pipe& output, const Pipe& err
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, fileno(input.get()), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output.writer(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.writer(), STDERR_FILENO);
   const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
@@ -70,11 +86,11 @@ void read_some(pollfd& stream, std::string& into) {
 
 }  // namespace
 
-Captured capture(std::vector<std::string> command, size_t max_output) {
+Captured capture(std::vector<std::string> command, size_t max_output, std::string_view input) {
   Pipe output;
   Pipe errors;
   pid_t child = 0;
-  if (const int error = spawn(command, output, errors, child); error != 0) {
+  if (const int error = spawn(command, file_holding(input), output, errors, child); error != 0) {
     return {.errors = fmt::format("cannot run {}: {}", command[0],
                                   std::system_category().message(error))};
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace uir {
@@ -16,6 +17,7 @@ struct Captured {
 
 // command[0] is looked up on PATH. A program that prints more than `max_output` bytes is stopped,
 // and its output is then longer than that.
-Captured capture(std::vector<std::string> command, size_t max_output = SIZE_MAX);
+Captured capture(std::vector<std::string> command, size_t max_output = SIZE_MAX,
+                 std::string_view input = {});
 
 }  // namespace uir
