@@ -31,6 +31,8 @@ uint32_t source_line(const Program& program, Origin origin);
 
 // A literal that reads back as the same bits: 1, 1.0, 1e-05, -inf, true.
 std::string to_text(Scalar value);
+// [2 3].
+std::string list_text(Dims values);
 // f32, or f32[2 3].
 std::string type_text(DType dtype, Dims shape);
 

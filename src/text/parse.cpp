@@ -1,0 +1,114 @@
+#include "text/parse.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <boost/locale/encoding_utf.hpp>
+#include <fmt/core.h>
+
+#include "ir/limits.h"
+#include "text/pipe.h"
+#include "text/source_builder.h"
+
+namespace uir {
+namespace {
+
+using boost::locale::conv::utf_to_utf;
+
+constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr std::string_view kLittleEndianMark = "\xFF\xFE";
+constexpr std::string_view kBigEndianMark = "\xFE\xFF";
+
+[[noreturn]] void refuse(const std::shared_ptr<Source>& source, std::string_view broken_rule,
+                         std::string message, std::string help = "", size_t at = Span::kNowhere) {
+  const Span span{static_cast<uint32_t>(at), static_cast<uint32_t>(at)};
+  throw InvalidProgram(
+      source, {{kNoStatement, broken_rule, std::move(message), std::move(help), {}, span}});
+}
+
+void decode_utf16(std::string_view bytes, const std::shared_ptr<Source>& source) {
+  const size_t high = bytes.starts_with(kBigEndianMark) ? 0 : 1;
+  std::u16string units;
+  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    units += static_cast<char16_t>(static_cast<uint8_t>(bytes[i + high]) << 8 |
+                                   static_cast<uint8_t>(bytes[i + 1 - high]));
+  }
+  source->text = utf_to_utf<char>(units);
+  const std::u16string kept = utf_to_utf<char16_t>(source->text);
+  if (kept == units && bytes.size() % 2 == 0) return;
+  units.erase(std::ranges::mismatch(units, kept).in1, units.end());
+  refuse(source, rule::kText, "the text starts as UTF-16, but is not valid UTF-16 here", "",
+         utf_to_utf<char>(units).size());
+}
+
+// The conversion skips what it cannot decode, so the first difference is the first bad byte.
+void decode(std::string_view bytes, const std::shared_ptr<Source>& source) {
+  if (bytes.starts_with(kLittleEndianMark) || bytes.starts_with(kBigEndianMark)) {
+    decode_utf16(bytes, source);
+    return;
+  }
+  if (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
+  source->text = utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size());
+  if (source->text.size() == bytes.size()) return;
+  const size_t at = std::ranges::mismatch(bytes, source->text).in1 - bytes.begin();
+  refuse(source, rule::kText,
+         fmt::format("the byte 0x{:02x} is not valid UTF-8", static_cast<uint8_t>(bytes[at])),
+         "save the file as UTF-8", at);
+}
+
+void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& source) {
+  if (const std::optional<int> status = read_failure_comment(source->text)) {
+    if (input.is_pipe) throw UpstreamFailure(*status);
+    refuse(source, rule::kPipes, "this is the output of a tool that failed, not a program");
+  }
+  std::optional<HeaderLine> line;
+  try {
+    line = read_header_comment(source->text);
+  } catch (const InvalidInput& error) {
+    refuse(source, error.rule, error.what(), "", 0);
+  }
+  if (!line) return;
+  if (input.is_pipe && !has_trailer(source->text)) {
+    refuse(source, rule::kPipes,
+           fmt::format("the input was cut off: it has a header, but no `{}` line", kTrailer));
+  }
+  source->header = line->header;
+  source->has_header = true;
+  source->was_checked = line->was_checked;
+  if (input.path.empty()) {
+    source->data_folder = line->data_folder.value_or(folder_of(line->header.path));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Header& defaults) {
+  const auto source = std::make_shared<Source>();
+  source->name = input.path.empty() ? "<stdin>" : input.path;
+  source->header = defaults;
+  if (defaults.path.empty() || !input.path.empty()) source->header.path = source->name;
+  source->data_folder = folder_of(source->header.path);
+
+  if (input.bytes.size() > limits::kFileBytes) {
+    refuse(source, rule::kLimits,
+           fmt::format("the file is larger than the limit of {} bytes", limits::kFileBytes));
+  }
+  if (input.is_pipe && input.bytes.empty()) {
+    refuse(source, rule::kPipes, "nothing came down the pipe", "the command before it may have failed");
+  }
+  decode(std::exchange(input.bytes, {}), source);
+  read_pipe_comments(input, source);
+  source->header.dialect = input.dialect.value_or(source->header.dialect);
+  source->header.week = input.week.value_or(source->header.week);
+
+  SourceBuilder builder(*source, errors);
+  if (source->header.dialect == Dialect::Classic) {
+    read_classic(builder);
+  } else {
+    read_10_411(builder);
+  }
+  builder.finish();
+  return source;
+}
+
+}  // namespace uir

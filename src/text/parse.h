@@ -1,0 +1,16 @@
+// From bytes to statements: decoding, the pipe's comments, then one dialect's reader.
+#pragma once
+
+#include <memory>
+
+#include "text/diagnostic.h"
+#include "text/input.h"
+
+namespace uir {
+
+// Adds syntax errors to `errors` and carries on past them. Throws InvalidProgram if there is no
+// text to read at all, and UpstreamFailure (text/pipe.h). `defaults` serves where neither the
+// flags nor the text's own header speak.
+std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Header& defaults = {});
+
+}  // namespace uir
