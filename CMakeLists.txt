@@ -90,6 +90,7 @@ uir_layer(tile nest)
 uir_layer(emit nest)
 uir_layer(render rangeify tile emit)
 uir_layer(run nest data)
+uir_layer(native run absl::strings ${CMAKE_DL_LIBS})
 uir_layer(cli check Boost::program_options absl::cleanup absl::strings)
 target_compile_definitions(cli PRIVATE UIR_VERSION="${PROJECT_VERSION}")
 
@@ -105,3 +106,4 @@ uir_tool(uir-run DYNAMIC run)
 
 # mlc.sh uses the tools beside it, so each build has a copy.
 configure_file(mlc.sh bin/mlc.sh COPYONLY)
+add_subdirectory(bench)

@@ -10,7 +10,7 @@ configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || ech
 build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 
-.PHONY: all demo test lint lint-quick format sanitize clean help
+.PHONY: all demo test bench lint lint-quick format sanitize clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -32,12 +32,18 @@ test: ## install what is missing, build, and run every test
 sanitize: ## run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DUIR_SANITIZE=ON"
 
+bench: ## time the kernels and the compiler, or only ARGS='softmax --variant=exact'
+	@$(need) build bench
+	@$(configure)
+	@$(build) --target tools bench-kernels
+	@bench/run.sh $(BUILD) $(ARGS)
+
 lint: TIDY_CONFIG = .clang-tidy
 lint: ## run clang-format, clang-tidy and shellcheck
 lint-quick: TIDY_CONFIG = .ci/clang-tidy-quick.yaml
 lint-quick: ## the same, with only the cheaper clang-tidy checks
 lint lint-quick:
-	@$(need) build test lint
+	@$(need) build test bench lint
 	@$(configure) -DUIR_TESTS=ON
 	@scripts/lint.sh $(BUILD) $(JOBS) $(TIDY_CONFIG)
 

@@ -9,13 +9,16 @@
 
 namespace uir {
 
+void require_run_bytes(size_t bytes, Origin origin) {
+  if (bytes <= limits::kRunBytes) return;
+  throw InvalidInput(origin, rule::kLimits,
+                     fmt::format("running this takes more memory than the limit of {} GiB",
+                                 limits::kRunBytes >> 30));
+}
+
 SharedWords Budget::allocate(int64_t words, Origin origin) {
   const size_t bytes = static_cast<size_t>(words) * sizeof(uint32_t);
-  if (live_bytes_ + bytes > limits::kRunBytes) {
-    throw InvalidInput(origin, rule::kLimits,
-                       fmt::format("running this takes more memory than the limit of {} GiB",
-                                   limits::kRunBytes >> 30));
-  }
+  require_run_bytes(live_bytes_ + bytes, origin);
   // calloc leaves the pages untouched, so a huge buffer costs only the part that is used.
   auto* zeros = static_cast<uint32_t*>(std::calloc(words, sizeof(uint32_t)));
   if (zeros == nullptr) {

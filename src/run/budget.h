@@ -11,6 +11,9 @@ namespace uir {
 // Points at the first of many.
 using SharedWords = std::shared_ptr<uint32_t>;
 
+// Throws InvalidInput if a run may not hold this many bytes.
+void require_run_bytes(size_t bytes, Origin origin);
+
 class Budget {
  public:
   explicit Budget(uint64_t steps) : steps_left_(steps) {}

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# usage: compile_time.sh BUILD
+# Prints a table of how quick the compiler itself is. Each figure is a ratio of two best times from
+# this run, so that it means the same on a faster machine.
+set -euo pipefail
+export LC_ALL=C
+bin=$(cd "$1/bin" && pwd)
+here=$(cd "$(dirname "$0")" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# generate KIND COUNT: prints the path of a new program.
+generate() { awk -v kind="$1" -v count="$2" -f "$here/programs.awk" >"$work/$1$2.uir" && echo "$work/$1$2.uir"; }
+
+# microseconds COMMAND: how long the command line takes.
+microseconds() {
+  local start=${EPOCHREALTIME/./}
+  eval "$1" >/dev/null || exit
+  echo $((${EPOCHREALTIME/./} - start))
+}
+
+# row WHAT MEASURED RATIO TARGET
+row() {
+  local mark=''
+  awk "BEGIN { exit !($3 > $4) }" && mark=†
+  printf '| %-52s | %-24s | %-7s | %-7s |\n' "$1" "$2" "$3$mark" "$4"
+}
+
+# compare WHAT TARGET RUNS COMMAND BASELINE: the two commands take turns.
+compare() {
+  local run time best=$((1 << 62)) best_base=$((1 << 62))
+  for ((run = 0; run < $3; run++)); do
+    time=$(microseconds "$4")
+    best=$((time < best ? time : best))
+    time=$(microseconds "$5")
+    best_base=$((time < best_base ? time : best_base))
+  done
+  row "$1" "$(awk "BEGIN { printf \"%.1f ms, %.1f ms\", $best / 1000, $best_base / 1000 }")" \
+    "$(awk "BEGIN { printf \"%.1f\", $best / $best_base }")" "$2"
+}
+
+# peak_memory FILE STATEMENTS: the hungriest tool, as the file goes down the pipe.
+peak_memory() {
+  local input=$1 stage kilobytes most=0 hungriest=''
+  for stage in run parse check desugar simplify rangeify tile linearize emit-c; do
+    command time --format=%M --output="$work/peak" "$bin/uir-$stage" -w "$input" >"$work/$stage.out"
+    [[ $stage == run ]] || input=$work/$stage.out
+    kilobytes=$(<"$work/peak")
+    if ((kilobytes > most)); then most=$kilobytes hungriest=uir-$stage; fi
+  done
+  row 'bytes a statement on that file, in any tool' "$hungriest, $((most / 1024)) MiB" $((most * 1024 / $2)) 500
+}
+
+printf '| %-52s | %-24s | %-7s | %-7s |\n' what measured figure 'at most'
+printf '| %-52s | %-24s | %-7s | %-7s |\n' --- --- --- ---
+
+mlc=$(printf %q "$bin/mlc.sh")
+small=$(printf %q "$here/classifier.uir")
+compare 'render of 50 statements, over a pipe of 8 cats' 2 40 \
+  "$mlc render $small" "bash -c 'cat \"\$0\" | cat | cat | cat | cat | cat | cat | cat' $small"
+
+million=$(generate statements 1000000)
+compare 'run of a million scalar statements, over sort' 10 3 \
+  "$mlc run $million" "sort --parallel=1 $million"
+peak_memory "$million" 1000000
+
+for case in statements:20000 stores:5000 kernels:100; do
+  kind=${case%:*} count=${case#*:}
+  compare "render of $((10 * count)) $kind, over $count" 15 3 \
+    "$mlc render -w $(generate "$kind" $((10 * count)))" "$mlc render -w $(generate "$kind" "$count")"
+done
