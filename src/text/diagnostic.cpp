@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "text/print_source.h"
-
 namespace uir {
 namespace {
 
@@ -129,7 +127,8 @@ class Formatter {
                          printable(after, kWidestExcerpt));
     text_ += remark.empty() ? "\n" : fmt::format("  {} {}\n", painted("<-", color), remark);
     if (!mark.exists()) return;
-    const size_t width = width_of(printable(after.substr(0, mark.end - mark.begin), kWidestExcerpt));
+    const size_t width =
+        width_of(printable(after.substr(0, mark.end - mark.begin), kWidestExcerpt));
     text_ += fmt::format("      | {}{}\n", std::string(width_of(before), ' '),
                          painted("^" + std::string(std::max<size_t>(width, 1) - 1, '~'), color));
   }
@@ -138,6 +137,11 @@ class Formatter {
   bool color_;
   std::string text_;
 };
+
+std::string joined(const std::string& first, const std::string& second) {
+  if (first == second) return first;
+  return first.empty() || second.empty() ? first + second : first + "; " + second;
+}
 
 // Lines of a message after the first become notes.
 Diagnostic from_exception(Origin origin, std::string_view broken_rule, std::string_view text) {
@@ -188,20 +192,27 @@ std::string format_diagnostics(const Source& source, std::span<const Diagnostic>
   return text;
 }
 
-std::string format_listing(const Source& source, std::span<const Diagnostic> diagnostics) {
+std::string format_listing(const Source& source, std::span<const Diagnostic> diagnostics,
+                           const Annotator& also) {
   std::map<StatementId, Annotation> annotations;
   for (const Diagnostic& diagnostic : diagnostics) {
     std::vector<std::string>& lines = annotations[diagnostic.statement].faults;
     lines.push_back(fmt::format("{} {}", label_of(diagnostic.severity), diagnostic.message));
     if (!diagnostic.help.empty()) lines.push_back("help: " + diagnostic.help);
     for (const Note& note : diagnostic.notes) {
+      if (note.statement == kNoStatement) {
+        lines.push_back(note.text);
+        continue;
+      }
       std::string& comment = annotations[note.statement].comment;
-      comment += (comment.empty() ? "" : "; ") + note.text;
+      comment = joined(comment, note.text);
     }
   }
   const auto annotate = [&](StatementId id) {
     const auto found = annotations.find(id);
-    return found == annotations.end() ? Annotation() : found->second;
+    Annotation annotation = found == annotations.end() ? Annotation() : found->second;
+    if (also) annotation.comment = joined(also(id).comment, annotation.comment);
+    return annotation;
   };
   return print_source(source, {.as_listing = true, .annotate = annotate});
 }

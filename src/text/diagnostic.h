@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "ir/error.h"
+#include "text/print_source.h"
 #include "text/rules.h"
 #include "text/source.h"
 
@@ -65,7 +66,8 @@ std::string format_diagnostics(const Source& source, std::span<const Diagnostic>
                                const DiagnosticStyle& style = {});
 
 // The whole program, with `=>` at each offender and its message beneath.
-std::string format_listing(const Source& source, std::span<const Diagnostic> diagnostics);
+std::string format_listing(const Source& source, std::span<const Diagnostic> diagnostics,
+                           const Annotator& also = nullptr);
 
 // FILE:LINE in the user's file.
 std::string location_of(const Source& source, StatementId statement);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include <boost/locale/encoding_utf.hpp>
 #include <fmt/core.h>
+#include <boost/locale/encoding_utf.hpp>
 
 #include "ir/limits.h"
 #include "text/pipe.h"
@@ -94,7 +94,8 @@ std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Head
            fmt::format("the file is larger than the limit of {} bytes", limits::kFileBytes));
   }
   if (input.is_pipe && input.bytes.empty()) {
-    refuse(source, rule::kPipes, "nothing came down the pipe", "the command before it may have failed");
+    refuse(source, rule::kPipes, "nothing came down the pipe",
+           "the command before it may have failed");
   }
   decode(std::exchange(input.bytes, {}), source);
   read_pipe_comments(input, source);

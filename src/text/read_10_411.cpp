@@ -1,4 +1,5 @@
-// The 10-411 dialect's grammar. Lines mean nothing; after a fault, the next `%name =` starts afresh:
+// The 10-411 dialect's grammar. Lines mean nothing; after a fault, the next `%name =` starts
+// afresh:
 //
 //   binding = definition atom | definition op atom* attribute*
 //   atom    = reference | literal | "[" atom* "]"

@@ -20,7 +20,8 @@ bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 template <typename Predicate>
 std::string_view take_while(std::string_view& rest, Predicate holds) {
-  const std::string_view taken = rest.substr(0, std::ranges::find_if_not(rest, holds) - rest.begin());
+  const std::string_view taken =
+      rest.substr(0, std::ranges::find_if_not(rest, holds) - rest.begin());
   rest.remove_prefix(taken.size());
   return taken;
 }
@@ -62,7 +63,8 @@ class ClassicReader {
     }
     std::string help;
     if (has_equals && !name.empty()) help = advice_on_operand(name, Dialect::Classic);
-    if (!has_percent && find_op(name)) help = "every statement has a name, even a store or an assert";
+    if (!has_percent && find_op(name))
+      help = "every statement has a name, even a store or an assert";
     if (whole.starts_with("//")) help = "a comment starts with #";
     builder_.fail(builder_.span_of(whole), rule::kText,
                   "a statement has the form `%name = op operand... key=value...`", help);

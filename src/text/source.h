@@ -66,8 +66,8 @@ struct Source {
   std::string text;  // UTF-8
   std::string name;  // what was really read: a path, or <stdin>
   Header header;
-  std::string data_folder;  // where a relative url= starts; empty for the current folder
-  bool has_header = false;  // a tool wrote the text, so its lines are not the user's
+  std::string data_folder;   // where a relative url= starts; empty for the current folder
+  bool has_header = false;   // a tool wrote the text, so its lines are not the user's
   bool was_checked = false;  // and that tool, or one before it, has given the warnings
 
   std::vector<SourceStatement> statements;

@@ -95,7 +95,7 @@ std::optional<Op> find_op(std::string_view word) {
 
 bool has_op(const Header& header, Op op) {
   using enum Op;
-  constexpr std::array kWeekOne{Param, Call, Stack, Index, Cast, Add, Mul, Shl,
+  constexpr std::array kWeekOne{Param, Call, Stack, Index, Cast,  Add,   Mul,   Shl,
                                 Max,   Div,  Mod,   Xor,   CmpLt, Where, Assert};
   if (header.dialect == Dialect::Classic) return true;
   if (header.has_loops()) return op != Const;
