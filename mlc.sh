@@ -52,7 +52,7 @@ declare -A takers=(
   [--target=]='tile emit-c' [--fast-math]='tile emit-c equiv' [--max-bytes=]='tile emit-c'
   [-g]=emit-c [--name=]=emit-c [--header=]=emit-c [--openmp]=emit-c
   [--load=]=run [--save=]=run [--show=]=run [--print]=run
-  [--native]=run [--steps=]=run [--time]=run
+  [--native]=run [--steps=]=run [--time]=run [--max-elements=]=run
   [-o=]=mlc [--output=]=mlc [--dump=]=mlc [--pass=]=mlc [--verify-each]=mlc [-O0]=mlc [-v]=mlc
 )
 declare -A options=() passes=()
@@ -147,6 +147,7 @@ fi
 # To see between the stages, run them one at a time, through files.
 if [[ $dump ]]; then
   mkdir -p -- "$dump" || exit 2
+  rm -f -- "$dump"/[2-7]-{desugar.uir,simplify.uir,rangeify.uir,tile.uir,linearize.uir,emit-c.c}
 else
   dump=$(mktemp -d) && trap 'rm -rf "$dump"' EXIT
 fi

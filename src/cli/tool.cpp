@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -83,8 +84,10 @@ void Tool::add_common_options() {
 
 int Tool::run(int argc, char** argv, const std::function<int()>& body) {
   const auto word_for_pipe = [this](int status) {
-    return output_ == "-" && stdout_is_pipe() ? failure_comment(status) : "";
+    return output_ == "-" && !has_written_ && stdout_is_pipe() ? failure_comment(status) : "";
   };
+  // Past `ulimit -f`, a write should fail as on a full disk, so that we can clean up.
+  std::signal(SIGXFSZ, SIG_IGN);
   add_common_options();
   style_.color = stderr_takes_color();
   std::optional<int> returned;
@@ -155,11 +158,11 @@ Input Tool::read_input(const std::string& path) const {
 }
 
 Program Tool::read_program(Input input) {
-  Diagnostics found;
+  warnings_given_.clear();
   Program program =
-      uir::read_program(std::move(input), {.fetch = fetch_}, quiet_ ? nullptr : &found);
+      uir::read_program(std::move(input), {.fetch = fetch_}, quiet_ ? nullptr : &warnings_given_);
   source_ = program.source;
-  warn(program, found);
+  warn(program, warnings_given_);
   return program;
 }
 
@@ -173,7 +176,10 @@ void Tool::write_program(const Program& program, const PrintOptions& options) co
   }
 }
 
-void Tool::write(std::string_view text) const { write_file(output_, text); }
+void Tool::write(std::string_view text) const {
+  write_file(output_, text);
+  has_written_ = true;
+}
 
 void Tool::warn(const Program& program, const Diagnostics& found) const {
   if (!quiet_ && !found.empty()) say(format_diagnostics(*program.source, found, style_));

@@ -61,6 +61,7 @@ class Tool : public CommandLine {
   Program read_program(Input input);
   Program read_program(const std::string& path) { return read_program(read_input(path)); }
   Program read_program() { return read_program(file()); }
+  const Diagnostics& warnings_given() const { return warnings_given_; }
 
   // Prints a pass's result and checks that text again. If it is not valid, that is our bug.
   void write_program(const Program& program, const PrintOptions& options = {}) const;
@@ -83,6 +84,8 @@ class Tool : public CommandLine {
   bool quiet_ = false;
   bool fetch_ = false;
   DiagnosticStyle style_;
+  Diagnostics warnings_given_;
+  mutable bool has_written_ = false;
   std::shared_ptr<const Source> source_;
 };
 
