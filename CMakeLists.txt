@@ -107,3 +107,5 @@ uir_tool(uir-run DYNAMIC run)
 # mlc.sh uses the tools beside it, so each build has a copy.
 configure_file(mlc.sh bin/mlc.sh COPYONLY)
 add_subdirectory(bench)
+
+include(cmake/install.cmake)

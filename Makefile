@@ -10,7 +10,7 @@ configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || ech
 build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 
-.PHONY: all demo test bench lint lint-quick format sanitize clean help
+.PHONY: all demo test bench lint lint-quick format sanitize install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -24,7 +24,7 @@ demo: ## install what is missing, build, then compile and run an example
 	@scripts/demo.sh $(BUILD)
 
 test: ## install what is missing, build, and run every test
-	@$(need) build test
+	@$(need) build test package
 	@$(configure) -DUIR_TESTS=ON
 	@$(build)
 	@scripts/test.sh $(BUILD) $(JOBS)
@@ -49,6 +49,20 @@ lint lint-quick:
 
 format: ## reformat the C++ in place
 	@find . -path './build*' -prune -o \( -name '*.cpp' -o -name '*.h' \) -exec clang-format -i {} +
+
+install: all ## install under PREFIX (default /usr/local)
+	@$(build) --target manuals
+	@cmake --install $(BUILD) --prefix "$(PREFIX)" --strip
+
+package: ## build a .deb and a tarball into build/
+	@$(need) build package
+	@$(MAKE) all
+	@$(build) --target manuals
+	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+distcheck: ## check that a fresh clone installs, packages, and works once it is gone
+	@$(need) build package
+	@scripts/distcheck.sh
 
 clean: ## remove the build folders
 	rm -rf $(BUILD) $(BUILD)-*
