@@ -113,7 +113,7 @@ done
 case $command in
   check) stages=(check) && [[ ${options[check]-} =~ --listing|--annotate ]] || output=${output:-/dev/null} ;;
   run) stages=(run) ;;
-  simplify) stages=(check desugar simplify) && give simplify --require-out ;;
+  simplify) stages=(check desugar simplify) && give simplify --require-out && give equiv --only-out ;;
   render) stages=(check desugar ${optimize:+simplify} rangeify ${optimize:+tile} linearize emit-c) ;;
   *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, check, explore, grade or fuzz"
      stages=(outcome) ;;

@@ -10,10 +10,10 @@
 #include <optional>
 
 #include "data/data_file.h"
+#include "ir/copy.h"
 #include "nest/inline_calls.h"
 #include "nest/placement.h"
 #include "nest/schedule.h"
-#include "run/copy.h"
 #include "run/machine.h"
 #include "text/print.h"
 #include "text/source.h"

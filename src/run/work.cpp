@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/copy.h"
 #include "nest/inline_calls.h"
 #include "nest/placement.h"
 #include "nest/schedule.h"
-#include "run/copy.h"
 
 namespace uir {
 namespace {

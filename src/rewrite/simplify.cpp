@@ -1,0 +1,188 @@
+// A sweep copies the graph in order, and simplifies each node as it is copied. Its operands are
+// final by then, so one sweep is nearly always enough.
+#include "rewrite/simplify.h"
+
+#include <algorithm>
+
+#include "ir/copy.h"
+#include "ir/error.h"
+#include "nest/delinearize.h"
+#include "nest/inline_calls.h"
+#include "nest/linearize.h"
+#include "rewrite/stored_values.h"
+#include "text/rules.h"
+
+namespace uir {
+namespace {
+
+// Keeps the whole pass linear, should each sweep open the way for just one more rewrite.
+constexpr int kMostSweeps = 16;
+
+bool touches_memory(const Graph& graph, NodeIds roots) {
+  const std::vector<bool> used = cone(graph, roots);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (used[id] && is_storage(graph[id].op)) return true;
+  }
+  return false;
+}
+
+// Marks the offsets and indices that the language wants proved in range, and what they come from.
+std::vector<bool> find_addresses(const Program& program) {
+  const Graph& graph = program.graph;
+  std::vector<bool> is_address(graph.size());
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    const bool proves_index = node.op == Op::Index && program.header.dialect != Dialect::Classic;
+    NodeIds proved;
+    if (node.op == Op::Read || node.op == Op::Write) {
+      proved = node.operands.subspan(1, 1);
+    } else if (is_address[id] && node.dtype != DType::F32) {
+      proved = node.operands;
+    } else if (node.op == Op::Window || proves_index) {
+      proved = node.operands.subspan(1);
+    }
+    for (NodeId operand : proved) is_address[operand] = true;
+  }
+  return is_address;
+}
+
+// Marks the sums and products that lead from a thread loop's counter to an address. The thread
+// rule goes by how they are written, so they stay as they are.
+std::vector<bool> find_thread_slices(const Graph& graph, const std::vector<bool>& is_address) {
+  std::vector<bool> is_slice(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (node.op == Op::Range) is_slice[id] = node.axis() == Axis::Thread;
+    if (node.op != Op::Add && node.op != Op::Mul) continue;
+    is_slice[id] = is_address[id] && (is_slice[node.operands[0]] || is_slice[node.operands[1]]);
+  }
+  return is_slice;
+}
+
+class Sweep {
+ public:
+  Sweep(const Nest& nest, Automaton& automaton, const Observers& observers)
+      : from_(nest),
+        result_{nest.program.sibling()},
+        facts_(result_.program),
+        rewriter_(facts_, automaton, observers, /*favour_speed=*/!nest.body.empty()),
+        is_address_(find_addresses(nest.program)),
+        is_slice_(find_thread_slices(nest.program.graph, is_address_)),
+        is_replaced_(nest.program.graph.size()),
+        uses_left_(nest.program.graph.size()),
+        copies_(nest.program.graph.size(), kNoNode) {}
+
+  Nest run(const std::map<NodeId, NodeId>& stored_values) {
+    count_uses();
+    for (NodeId id = 0; id < copies_.size(); ++id) {
+      if (uses_left_[id] == 0) continue;
+      const NodeId copy = copy_node(id);
+      if (const auto stored = stored_values.find(id); stored != stored_values.end()) {
+        facts_.set_stored_value(copy, copies_[stored->second]);
+      }
+      if (is_slice_[id]) rewriter_.leave(copy);
+      copies_[id] = rewriter_.simplify(copy, is_address_[id]);
+      is_replaced_[id] = copies_[id] != copy;
+    }
+    result_.program.adopt_roots(from_.program, copies_);
+    result_.body = copy_block(from_.body);
+    for (const auto& [alloc, loop] : from_.private_allocs) {
+      if (copies_[alloc] == kNoNode || copies_[loop] == kNoNode) continue;
+      result_.private_allocs[copies_[alloc]] = copies_[loop];
+    }
+    return std::move(result_);
+  }
+
+  bool may_do_more() const { return rewriter_.may_do_more(); }
+
+ private:
+  void count_uses() {
+    for (NodeId root : from_.program.roots()) ++uses_left_[root];
+    for_each_statement(from_.body, [&](NodeId statement) { ++uses_left_[statement]; });
+    for (NodeId id = from_.program.graph.size(); id-- > 0;) {
+      if (uses_left_[id] == 0) continue;
+      for (NodeId operand : from_.program.graph[id].operands) ++uses_left_[operand];
+    }
+  }
+
+  // A copy is held until its last user has been copied, so that rules see who else needs it.
+  NodeId copy_node(NodeId id) {
+    const Node& node = from_.program.graph[id];
+    operands_.clear();
+    for (NodeId operand : node.operands) operands_.push_back(copies_[operand]);
+    const NodeId copy = facts_.graph().rebuild(node, operands_);
+    facts_.live().hold(copy);
+    for (NodeId operand : node.operands) {
+      if (--uses_left_[operand] == 0) facts_.live().release(copies_[operand]);
+    }
+    return copy;
+  }
+
+  Block copy_block(const Block& block) const {
+    Block copy;
+    for (const Statement& statement : block) {
+      if (is_replaced_[statement.node]) continue;
+      copy.push_back({copies_[statement.node], copy_block(statement.body)});
+    }
+    return copy;
+  }
+
+  const Nest& from_;
+  Nest result_;
+  Facts facts_;
+  Rewriter rewriter_;
+  std::vector<bool> is_address_;
+  std::vector<bool> is_slice_;
+  std::vector<bool> is_replaced_;
+  std::vector<uint32_t> uses_left_;
+  std::vector<NodeId> copies_;
+  std::vector<NodeId> operands_;
+};
+
+void sweep_to_fixed_point(Nest& nest, SimplifyOptions& options) {
+  const Dialect dialect = nest.program.header.dialect;
+  std::erase_if(options.rules, [&](const Rule& rule) { return !rule.holds_in(dialect); });
+  Automaton automaton(options.rules);
+  remove_dead_statements(nest);
+  std::map<NodeId, NodeId> stored_values = find_stored_values(nest);
+  for (int round = 0; round < kMostSweeps; ++round) {
+    Sweep sweep(nest, automaton, options.observers);
+    nest = sweep.run(stored_values);
+    remove_dead_statements(nest);
+    const size_t stored_before = stored_values.size();
+    stored_values = find_stored_values(nest);
+    const bool has_new_stored_values =
+        !stored_values.empty() && stored_values.size() != stored_before;
+    if (!sweep.may_do_more() && !has_new_stored_values) return;
+  }
+}
+
+// None if the text of a nest could not say what this program does.
+std::optional<Nest> place(Program& program) {
+  if (!touches_memory(program.graph, program.roots())) return Nest{std::move(program)};
+  if (program.header.dialect == Dialect::Classic) return linearize(std::move(program));
+  Nest nest = linearize(copy_of(program));
+  if (!can_delinearize(nest)) return std::nullopt;
+  program = {};
+  return nest;
+}
+
+}  // namespace
+
+Program simplify(Program program, SimplifyOptions options) {
+  if (options.only_out && program.out == kNoNode) {
+    throw InvalidInput({}, rule::kOutputs, "simplify needs %out, a value outside every loop");
+  }
+  program = inline_calls(std::move(program));
+  if (options.only_out && !touches_memory(program.graph, {&program.out, 1})) {
+    program.buffers.clear();
+    program.asserts.clear();
+  }
+  std::optional<Nest> nest = place(program);
+  if (!nest) return program;
+  if (options.only_out) nest->program.asserts.clear();
+  sweep_to_fixed_point(*nest, options);
+  return delinearize(*nest);
+}
+
+}  // namespace uir

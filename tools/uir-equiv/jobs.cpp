@@ -1,0 +1,146 @@
+#include "jobs.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/crash.h"
+#include "cli/files.h"
+#include "data/elements.h"
+#include "equiv/pass_job.h"
+#include "native/native_run.h"
+#include "prove/prove_programs.h"
+#include "prove/prove_rule.h"
+#include "rewrite/rule_set.h"
+
+namespace uir {
+namespace {
+
+constexpr int kUndecided = 3;
+constexpr double kFastMathTolerance = 1e-3;
+
+CompareOptions compare_options(const EquivOptions& options) {
+  CompareOptions compare = options.compare;
+  if (options.fast_math && compare.tolerance == 0) compare.tolerance = kFastMathTolerance;
+  compare.buffers = !options.only_out;
+  return compare;
+}
+
+void save_inputs(const std::string& prefix, const Program& program, const RunInputs& inputs) {
+  if (prefix.empty()) return;
+  for (size_t i = 0; i < program.buffers.size(); ++i) {
+    const Node& buffer = program.graph[program.buffers[i]];
+    const auto given = inputs.buffers.find(i);
+    const Bits bits = given != inputs.buffers.end() ? given->second
+                                                    : initial_contents(program, program.buffers[i]);
+    cli::write_file(prefix + program.graph.buffer(buffer).slot + ".npy",
+                    to_npy(bits, buffer.dtype));
+  }
+}
+
+// A stage's output is in a temporary folder, so its header says where its data files are.
+Program read_stage(cli::Tool& tool, const std::string& path) {
+  Input input = tool.read_input(path);
+  input.path.clear();
+  return tool.read_program(std::move(input));
+}
+
+std::string heading_for(std::string_view pass) {
+  return fmt::format("the {} pass is at fault: ", pass);
+}
+
+std::string fault_of_c(const Program& before, const std::string& code,
+                       const EquivOptions& options) {
+  try {
+    const LoadedKernel kernel(code, before.buffers.size());
+    cli::on_crash(heading_for(options.pass) + "its C crashed\n", "", cli::kDiffers);
+    Comparer comparer(
+        before, before, options_for_pass(options.pass, before, compare_options(options)),
+        [&](const RunInputs& inputs) { return final_buffers(kernel, before, inputs); });
+    return comparer.compare().difference.value_or(Difference{}).text;
+  } catch (const BuildError& error) {
+    return fmt::format("its C cannot be run\n{}\n", error.what());
+  }
+}
+
+std::string fault_of_program(cli::Tool& tool, const Program& before, const EquivOptions& options) {
+  Program after;
+  try {
+    after = read_stage(tool, tool.operands()[1]);
+  } catch (const InvalidProgram& error) {
+    return "its output is not a valid program\n" +
+           format_diagnostics(*error.source, error.errors, tool.style());
+  }
+  const std::string job = unfinished_job(options.pass, before, after);
+  if (!job.empty()) return job + "\n";
+  Comparer comparer(before, after, options_for_pass(options.pass, after, compare_options(options)));
+  return comparer.compare().difference.value_or(Difference{}).text;
+}
+
+}  // namespace
+
+int prove_rules(cli::Tool& tool, const EquivOptions& options) {
+  std::vector<Rule> rules = tool.operands().empty() ? built_in_rules() : std::vector<Rule>();
+  for (const std::string& file : tool.operands()) {
+    add_rules(rules, read_rules(cli::read_file(file), file, rules));
+  }
+  std::string text;
+  std::vector<RuleVerdict> verdicts;
+  RuleVerdict::Kind worst = RuleVerdict::Kind::Proved;
+  for (const Rule& rule : select_rules(std::move(rules), options.only, {})) {
+    verdicts.push_back(prove_rule(rule, options.effort));
+    worst = std::max(worst, verdicts.back().kind);
+    text += to_text(verdicts.back(), rule);
+  }
+  tool.write(text + tally_text(verdicts));
+  if (worst == RuleVerdict::Kind::Wrong) return cli::kDiffers;
+  return worst == RuleVerdict::Kind::Undecided ? kUndecided : cli::kOk;
+}
+
+int compare_programs(cli::Tool& tool, const EquivOptions& options) {
+  CompareOptions compare = compare_options(options);
+  if (options.prove && compare.tolerance > 0) throw UsageError("--prove takes no tolerance");
+  const Program second = tool.read_program(tool.operands()[1]);
+  const Program first = tool.read_program(tool.operands()[0]);
+  compare.first_name = printable(first.source->name, SIZE_MAX);
+  compare.second_name = printable(second.source->name, SIZE_MAX);
+  Comparer comparer(first, second, compare);
+  if (!comparer.options().out && !comparer.options().buffers) {
+    throw InvalidInput({}, rule::kOutputs, "there is nothing to compare: no %out and no buffer");
+  }
+
+  const Comparison tried = comparer.compare();
+  ProgramProof proof{tried.difference};
+  if (options.prove && !proof.difference) proof = prove_programs(comparer, options.effort);
+  if (proof.difference) {
+    save_inputs(options.save_prefix, first, proof.difference->inputs);
+    tool.write("different: " + proof.difference->text);
+    return cli::kDiffers;
+  }
+  if (options.prove && proof.obstacle.empty()) {
+    tool.write("proved the same on every input\n");
+    return cli::kOk;
+  }
+  if (tried.trials == 0) {
+    tool.write(
+        fmt::format("cannot decide: {} fails on every input that was tried\n", compare.first_name));
+    return kUndecided;
+  }
+  const std::string same =
+      fmt::format("the same on {} input{}\n", tried.trials, tried.trials == 1 ? "" : "s");
+  tool.write(options.prove ? fmt::format("cannot decide, since {}; {}", proof.obstacle, same)
+                           : same);
+  return options.prove ? kUndecided : cli::kOk;
+}
+
+int verify_pass(cli::Tool& tool, const EquivOptions& options) {
+  const Program before = read_stage(tool, tool.operands()[0]);
+  const std::string fault = options.pass == "emit-c"
+                                ? fault_of_c(before, cli::read_file(tool.operands()[1]), options)
+                                : fault_of_program(tool, before, options);
+  if (fault.empty()) return cli::kOk;
+  tool.write(heading_for(options.pass) + fault);
+  return cli::kDiffers;
+}
+
+}  // namespace uir
