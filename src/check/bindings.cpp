@@ -104,11 +104,11 @@ LiteralList Bindings::absorb(StatementId user, const Atom& atom) const {
   };
   if (!is_list(atom))
     refuse(atom.span, fmt::format("{}= takes a list, in [ ]", spelling(atom.key)));
-  LiteralList list{atom.span};
+  LiteralList list{atom.span, {}, atom.kind == Kind::List ? elements_of(atom) : Atoms()};
   for (const Atom& element : elements_of(atom)) {
     const std::optional<Scalar> value = literal_of(element);
     if (!value) {
-      refuse(atom.kind == Kind::List ? element.span : atom.span,
+      refuse(list.span_of(list.values.size()),
              fmt::format("this list can hold only literals, and {} is not one",
                          printable(source_.at(element.span))));
     }

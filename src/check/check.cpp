@@ -12,13 +12,23 @@
 namespace uir {
 namespace {
 
+// Whether the text's syntax errors come only from its week.
+bool is_only_too_early(const Source& source) {
+  if (source.header.has_loops()) return false;
+  Diagnostics errors;
+  parse({.bytes = source.text, .dialect = Dialect::Cmu10411, .week = kLatestWeek}, errors);
+  return errors.empty();
+}
+
 // The dialect is never guessed, since `div` means different things in the two. But when a text is
 // misspelled for one and right for the other, its many errors have a single cause.
 void blame_the_dialect(const Source& source, size_t syntax_errors, Diagnostics& errors) {
   const auto is_about_param = [&](const Diagnostic& error) {
     return error.statement != kNoStatement && source.statements[error.statement].op == Op::Param;
   };
-  if (syntax_errors == 0 && std::ranges::none_of(errors, is_about_param)) return;
+  if (std::ranges::none_of(errors, is_about_param) &&
+      (syntax_errors == 0 || is_only_too_early(source)))
+    return;
 
   const Dialect other =
       source.header.dialect == Dialect::Classic ? Dialect::Cmu10411 : Dialect::Classic;

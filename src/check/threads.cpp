@@ -132,11 +132,15 @@ class ThreadChecker {
           checking_.note(moving, "the term with the counter"));
       return;
     }
-    const int64_t last = rest.hi + graph_[memory].size() - 1;
-    if (rest.lo < 0 || last >= *stride) {
-      report(access,
-             fmt::format("it may touch elements {} to {} past {} * {}, and a slice is 0 to {}",
-                         rest.lo, last, counter, *stride, *stride - 1));
+    const Interval needed{0, *stride - graph_[memory].size()};
+    if (needed.hi < 0) {
+      report(access, fmt::format("it is {} elements wide, but its stride is {}",
+                                 graph_[memory].size(), *stride));
+      return;
+    }
+    if (!rest.within(needed)) {
+      report(access, fmt::format("with stride {}, the rest of its offset must be in {}, not {}",
+                                 *stride, interval_text(needed), interval_text(rest)));
       return;
     }
     const Stride first = strides_.emplace(shared_of(access), Stride{*stride, access}).first->second;

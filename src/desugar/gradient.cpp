@@ -17,7 +17,7 @@ class Differentiator {
 
   NodeId run() {
     find_dependents();
-    if (!depends(loss_)) return zeros("does not depend on");
+    if (!depends(loss_)) return zeros("does not depend on", "");
     for (const NodeId id : order_) expect_transparent(id);
 
     NodeState& loss = states_.at(loss_);
@@ -27,8 +27,7 @@ class Differentiator {
       if (*id != variable_ && states_.at(*id).receives) pass_on(*id);
     }
     const NodeId sum = states_.at(variable_).sum;
-    return sum == kNoNode ? zeros("has only comparisons, integers or a detach between it and")
-                          : sum;
+    return sum == kNoNode ? zeros("depends on", " only through integers or bools") : sum;
   }
 
  private:
@@ -106,12 +105,14 @@ class Differentiator {
     throw Refusal(std::move(error));
   }
 
-  NodeId zeros(std::string_view why) {
+  NodeId zeros(std::string_view verb, std::string_view how) {
     site_.checking.warn(site_.error(
         site_.atoms[1].span, rule::kGradients,
-        fmt::format("this gradient is always zero: the loss {} {} {}", site_.name(0), why,
-                    site_.name(1)),
-        "name the very value that the loss was computed from, with no `detach` between them"));
+        fmt::format("this gradient is always zero: the loss {} {} {}{}", site_.name(0), verb,
+                    site_.name(1), how),
+        how.empty()
+            ? "name the very value that the loss was computed from, with no `detach` between"
+            : ""));
     return graph_.filled(Scalar::of(0.0F), graph_[variable_].shape);
   }
 

@@ -69,7 +69,9 @@ class Formatter {
     const char* color = diagnostic.severity == Severity::Warning ? kYellow : kRed;
     text_ += fmt::format("{} {}: {}\n", painted(label_of(diagnostic.severity), color),
                          location(diagnostic), diagnostic.message);
-    if (diagnostic.statement != kNoStatement) {
+    const bool is_first_note = !diagnostic.span.exists() && !diagnostic.notes.empty() &&
+                               diagnostic.notes.front().statement == diagnostic.statement;
+    if (diagnostic.statement != kNoStatement && !is_first_note) {
       excerpt(diagnostic.statement, diagnostic.span, "", color);
     }
     for (const Note& note : diagnostic.notes) {

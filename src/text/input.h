@@ -15,6 +15,7 @@ struct Input {
   // Flags. They override the text's header.
   std::optional<Dialect> dialect;
   std::optional<int> week;
+  bool repeats_warnings = false;  // even if the header says that a tool has given them
 };
 
 }  // namespace uir

@@ -26,6 +26,10 @@ constexpr std::string_view kBigEndianMark = "\xFE\xFF";
       source, {{kNoStatement, broken_rule, std::move(message), std::move(help), {}, span}});
 }
 
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with(kLittleEndianMark) || bytes.starts_with(kBigEndianMark);
+}
+
 void decode_utf16(std::string_view bytes, const std::shared_ptr<Source>& source) {
   const size_t high = bytes.starts_with(kBigEndianMark) ? 0 : 1;
   std::u16string units;
@@ -43,7 +47,7 @@ void decode_utf16(std::string_view bytes, const std::shared_ptr<Source>& source)
 
 // The conversion skips what it cannot decode, so the first difference is the first bad byte.
 void decode(std::string_view bytes, const std::shared_ptr<Source>& source) {
-  if (bytes.starts_with(kLittleEndianMark) || bytes.starts_with(kBigEndianMark)) {
+  if (is_utf16(bytes)) {
     decode_utf16(bytes, source);
     return;
   }
@@ -74,13 +78,17 @@ void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& sourc
   }
   source->header = line->header;
   source->has_header = true;
-  source->was_checked = line->was_checked;
+  source->was_checked = line->was_checked && !input.repeats_warnings;
   if (input.path.empty()) {
     source->data_folder = line->data_folder.value_or(folder_of(line->header.path));
   }
 }
 
 }  // namespace
+
+bool has_byte_order_mark(std::string_view bytes) {
+  return bytes.starts_with(kUtf8Mark) || is_utf16(bytes);
+}
 
 std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Header& defaults) {
   const auto source = std::make_shared<Source>();

@@ -13,4 +13,6 @@ namespace uir {
 // flags nor the text's own header speak.
 std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Header& defaults = {});
 
+bool has_byte_order_mark(std::string_view bytes);
+
 }  // namespace uir

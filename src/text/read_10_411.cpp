@@ -131,7 +131,8 @@ class BindingReader {
 
   void binding() {
     const bool is_named = token_.kind == Kind::Definition && token_.text.size() > 1;
-    builder_.begin(token_.text, token_.text.substr(1, is_named ? std::string_view::npos : 0),
+    builder_.begin(token_.text,
+                   token_.text.substr(1, token_.text.starts_with('%') ? std::string_view::npos : 0),
                    token_.line);
     const std::string_view first = take();
     if (!is_named) {

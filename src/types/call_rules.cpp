@@ -45,7 +45,7 @@ uint32_t slot_attribute(const Site& site) {
 
 std::vector<NodeId> param_limits(const Site& site, DType dtype) {
   if (site.lists.size() < 2) return {};
-  const auto& [span, values] = site.lists[1];
+  const auto& [span, values, elements] = site.lists[1];
   if (dtype == DType::F32) site.refuse(span, rule::kCalls, "an f32 param cannot have limits");
   if (values.size() != 2 || values[0].dtype != dtype || values[1].dtype != dtype) {
     site.refuse(

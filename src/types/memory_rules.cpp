@@ -29,7 +29,7 @@ int64_t storage_size(const Site& site) {
 // A fault in the contents leaves the buffer's type good, so these record it and go on.
 std::vector<uint32_t> initial_data(const Site& site, DType dtype, int64_t size) {
   if (site.lists.empty()) return {};
-  const auto& [span, values] = site.lists.front();
+  const auto& [span, values, elements] = site.lists.front();
   Diagnostics& errors = site.checking.errors;
   if (std::ssize(values) != size) {
     errors.push_back(site.error(span, rule::kBuffers,
@@ -43,7 +43,7 @@ std::vector<uint32_t> initial_data(const Site& site, DType dtype, int64_t size) 
     if (value.dtype != dtype) {
       const bool wants_point = dtype == DType::F32 && value.dtype == DType::I32;
       errors.push_back(site.error(
-          span, rule::kBuffers,
+          site.lists.front().span_of(bits.size()), rule::kBuffers,
           fmt::format("the buffer holds {}, but element {} of its data, {}, is {}", spelling(dtype),
                       bits.size(), to_text(value), spelling(value.dtype)),
           wants_point ? fmt::format("write {0}.0: {0} is an i32", value.as_i32()) : ""));

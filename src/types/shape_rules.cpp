@@ -129,8 +129,8 @@ NodeId build_window(const Site& site) {
   const Shape to = site.integers(1);
   if (site.operands.size() != from.size() + 1) {
     site.refuse_types(
-        {0}, rule::kMovement,
-        fmt::format("one offset for each axis, and has {}", site.operands.size() - 1));
+        {0}, rule::kMovement, "one offset for each axis",
+        fmt::format("give {}, not {}", counted(from.size(), "offset"), site.operands.size() - 1));
   }
   if (to.size() != from.size()) {
     refuse_list(site, "to " + shown(to), "a window keeps the rank", "`index` drops leading axes");

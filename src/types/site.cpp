@@ -62,12 +62,14 @@ Shape Site::integers(int64_t least) const {
   const std::string_view key = spelling(list_key(op));
   if (lists.empty()) {
     refuse({}, rule::kAttributes,
-           fmt::format("{} needs its {}, as in `{}`", spelling(op), key, spell_list(op, "[...]")));
+           checking.is_classic()
+               ? fmt::format("{} needs {}=[...]", spelling(op), key)
+               : fmt::format("{} needs a list, its {}, as its last operand", spelling(op), key));
   }
   Shape values;
   for (const Scalar value : lists.front().values) {
     if (value.dtype != DType::I32 || value.as_i32() < least) {
-      refuse(lists.front().span, rule::kAttributes,
+      refuse(lists.front().span_of(values.size()), rule::kAttributes,
              fmt::format("the {} must hold integers of at least {}, not {}", key, least,
                          to_text(value)));
     }
@@ -93,11 +95,9 @@ void Site::refuse_types(std::initializer_list<size_t> shown, std::string_view br
   std::ranges::sort(in_order);
   std::string facts;
   for (const size_t i : in_order) {
+    if (!facts.empty() && name(i) == name(in_order.front())) continue;
     facts += fmt::format("{}{} is {}", facts.empty() ? "" : " and ", name(i), type(i));
-    const bool is_noted = !found.notes.empty() && found.notes.back().statement == atoms[i].value;
-    if (atoms[i].kind == Atom::Kind::Name && !is_noted) {
-      found.notes.push_back({atoms[i].value, type(i)});
-    }
+    if (atoms[i].kind == Atom::Kind::Name) found.notes.push_back({atoms[i].value, type(i)});
   }
   found.message = fmt::format("{} takes {}, but {}", spelling(op), wanted, facts);
   throw Refusal(std::move(found));

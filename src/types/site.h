@@ -55,6 +55,9 @@ struct Refusal : std::exception {
 struct LiteralList {
   Span span;
   std::vector<Scalar> values;
+  Atoms elements;  // empty if the list is written in another statement
+
+  Span span_of(size_t i) const { return elements.empty() ? span : elements[i].span; }
 };
 
 struct Site {

@@ -52,7 +52,8 @@ std::string advice_on_shapes(const Site& site, size_t a, size_t b) {
 
 void expect_same_dtype(const Site& site, size_t a, size_t b, std::string_view broken_rule) {
   if (site[a].dtype == site[b].dtype) return;
-  const bool blame_first = site.atoms[a].kind == Atom::Kind::Literal;
+  const auto is_literal = [&](size_t i) { return site.atoms[i].kind == Atom::Kind::Literal; };
+  const bool blame_first = is_literal(a) && (!is_literal(b) || site[a].dtype < site[b].dtype);
   site.refuse_types({blame_first ? a : b, blame_first ? b : a}, broken_rule,
                     site.op == Op::Where ? "arms of one dtype" : "operands of one dtype",
                     advice_on_dtypes(site, a, b));
@@ -206,7 +207,8 @@ NodeId build_index(const Site& site) {
   const size_t count = site.operands.size() - 1;
   if (count > shape.size()) {
     site.refuse_types({0}, rule::kStackAndIndex,
-                      fmt::format("one index for each leading axis, and has {}", count));
+                      fmt::format("a value of rank {} or more here", count),
+                      "each index picks along one axis");
   }
   site.expect_i32_scalars(1, rule::kStackAndIndex, "an index");
   // Classic finds a bad index only when it runs.

@@ -21,10 +21,17 @@ void select_annotations(const std::string& list, AnnotateOptions& options) {
   }
 }
 
+// A saved stage may have been edited since its warnings were given.
+Input input_of(const cli::Tool& tool) {
+  Input input = tool.read_input(tool.file());
+  input.repeats_warnings = !input.is_pipe;
+  return input;
+}
+
 int write_listing(const cli::Tool& tool, const AnnotateOptions& annotations) {
   try {
     Diagnostics warnings;
-    const Program program = read_program(tool.read_input(tool.file()), {.fetch = tool.fetch()},
+    const Program program = read_program(input_of(tool), {.fetch = tool.fetch()},
                                          tool.warnings() ? &warnings : nullptr);
     tool.write(format_listing(*program.source, warnings, annotator_for(program, annotations)));
     return cli::kOk;
@@ -53,7 +60,7 @@ int main(int argc, char** argv) {
   tool.flag("listing", listing, "print the program for reading, with => at each error or warning");
   return tool.run(argc, argv, [&] {
     if (listing) return write_listing(tool, annotations);
-    const Program program = tool.read_program();
+    const Program program = tool.read_program(input_of(tool));
     tool.write(print_source(
         *program.source, {.was_checked = true, .annotate = annotator_for(program, annotations)}));
     return cli::kOk;
