@@ -54,7 +54,8 @@ class Checker {
     graph_.set_origin(is_sugar ? origin.derived() : origin);
     const NodeId id = is_sugar ? expand_sugar(site) : build_node(site);
     graph_.claim(id, origin);
-    expect_consistent_params(site, id);
+    has_params_ = has_params_ || site.op == Op::Param;
+    if (has_params_) expect_consistent_params(site, id);
     versions_.add(site, id);
 
     if (site.op == Op::Assert) program_.asserts.push_back(id);
@@ -128,6 +129,7 @@ class Checker {
   Checking checking_;
   Bindings bindings_;
   Versions versions_;
+  bool has_params_ = false;
   bool has_memory_ = false;  // without it there are no loops, and any order will do
   bool can_check_effects_ = true;
   bool can_check_placement_ = true;

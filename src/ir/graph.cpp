@@ -6,6 +6,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/hash/hash.h>
 #include <absl/types/span.h>
 
 #include "ir/limits.h"
@@ -18,21 +19,28 @@ bool never_merges(Op op) {
 }
 
 // Shapes are interned before a node is looked up, so their addresses stand for them.
+bool is_same(const Node& a, const Node& b) {
+  return a.op == b.op && a.dtype == b.dtype && a.attribute == b.attribute &&
+         a.shape.data() == b.shape.data() && std::ranges::equal(a.operands, b.operands);
+}
+
+uint32_t hash_of(const Node& node) {
+  return absl::HashOf(node.op, node.dtype, node.attribute, node.shape.data(),
+                      absl::MakeConstSpan(node.operands.data(), node.operands.size()));
+}
+
+// It carries its hash, so that the table can grow without visiting the nodes.
 struct Entry {
   const Node* node;
   NodeId id;
+  uint32_t hash;
 
-  friend bool operator==(const Entry& left, const Entry& right) {
-    const Node& a = *left.node;
-    const Node& b = *right.node;
-    return a.op == b.op && a.dtype == b.dtype && a.attribute == b.attribute &&
-           a.shape.data() == b.shape.data() && std::ranges::equal(a.operands, b.operands);
+  friend bool operator==(const Entry& a, const Entry& b) {
+    return a.hash == b.hash && is_same(*a.node, *b.node);
   }
   template <typename State>
   friend State AbslHashValue(State state, const Entry& entry) {
-    const Node& key = *entry.node;
-    return State::combine(std::move(state), key.op, key.dtype, key.attribute, key.shape.data(),
-                          absl::MakeConstSpan(key.operands.data(), key.operands.size()));
+    return State::combine(std::move(state), entry.hash);
   }
 };
 
@@ -48,6 +56,19 @@ struct Graph::Shared {
 struct Graph::Own {
   std::pmr::monotonic_buffer_resource operands;
   absl::flat_hash_set<Entry> merged;
+  std::vector<NodeId> first_user;  // by node: the first whose newest operand it is
+
+  // The node equal to the one just added, which may be itself. Most nodes are the first to use
+  // their newest operand. They are filed under it, in memory that is still in the cache.
+  NodeId merge(const std::deque<Node>& nodes, NodeId id) {
+    const Node& node = nodes.back();
+    if (!node.operands.empty()) {
+      NodeId& first = first_user[std::ranges::max(node.operands)];
+      if (first == kNoNode) first = id;
+      if (first == id || is_same(nodes[first], node)) return first;
+    }
+    return merged.insert({&node, id, hash_of(node)}).first->id;
+  }
 };
 
 int64_t element_count(Dims shape) {
@@ -88,14 +109,13 @@ NodeId Graph::add(const Node& node) {
   const NodeId id = size();
   Node& added = nodes_.emplace_back(node);
   added.shape = node.shape.empty() ? Dims() : Dims(shared_->lists[intern(node.shape)]);
-  if (!never_merges(node.op)) {
-    const auto [entry, is_new] = own_->merged.insert({&added, id});
-    if (!is_new) {
-      nodes_.pop_back();
-      if (node.origin.role == nullptr) claim(entry->id, node.origin);
-      return entry->id;
-    }
+  const NodeId equal = never_merges(node.op) ? id : own_->merge(nodes_, id);
+  if (equal != id) {
+    nodes_.pop_back();
+    if (node.origin.role == nullptr) claim(equal, node.origin);
+    return equal;
   }
+  own_->first_user.push_back(kNoNode);
   if (!node.operands.empty()) {
     std::pmr::polymorphic_allocator<NodeId> allocator(&own_->operands);
     NodeId* copy = allocator.allocate(node.operands.size());

@@ -18,6 +18,16 @@ constexpr size_t kMostNameSearches = 20;
 
 }  // namespace
 
+SourceBuilder::SourceBuilder(Source& source, Diagnostics& errors)
+    : source_(source), errors_(errors) {
+  // Growing the table of names would take as long as filling it.
+  const size_t lines = std::ranges::count(source.text, '\n');
+  const size_t expected = std::min({lines, source.text.size() / 12, limits::kStatements});
+  names_.reserve(expected);
+  source.statements.reserve(expected + 1);
+  source.atoms.reserve(3 * expected);
+}
+
 Span SourceBuilder::span_of(std::string_view word) const {
   const auto begin = static_cast<uint32_t>(word.data() - source_.text.data());
   return {begin, begin + static_cast<uint32_t>(word.size())};

@@ -17,7 +17,7 @@ namespace uir {
 
 class SourceBuilder {
  public:
-  SourceBuilder(Source& source, Diagnostics& errors) : source_(source), errors_(errors) {}
+  SourceBuilder(Source& source, Diagnostics& errors);
 
   const Source& source() const { return source_; }
   // Every word given to the builder is a view of source().text.

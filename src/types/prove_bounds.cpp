@@ -75,6 +75,11 @@ Note note_on(Checking& checking, NodeId id) {
   return checking.note(id, text);
 }
 
+std::string possible_values(Interval found) {
+  if (found.is_fixed()) return fmt::format("is {}", found.lo);
+  return (found == Interval::all() ? "may be " : "may be anywhere in ") + interval_text(found);
+}
+
 std::string advice_on_bounds(const Checking& checking, Interval found, Interval needed) {
   if (!is_lost(found) || needed.lo != 0) return "";
   if (!checking.is_classic() || found.lo >= 0) {
@@ -121,9 +126,8 @@ void report_unproved(const Site& site, size_t operand, Interval needed, std::str
   const std::string fact =
       site.atoms[operand].kind == Atom::Kind::Literal
           ? fmt::format("{} is not in {}", site.name(operand), interval_text(needed))
-          : fmt::format("{} must be in {}, but may be {}{}", site.name(operand),
-                        interval_text(needed), found == Interval::all() ? "" : "anywhere in ",
-                        interval_text(found));
+          : fmt::format("{} must be in {}, but {}", site.name(operand), interval_text(needed),
+                        possible_values(found));
   Diagnostic error = site.error(site.atoms[operand].span, rule::kBounds,
                                 fmt::format("cannot prove that {}: {}", goal, fact),
                                 advice_on_bounds(checking, found, needed));
