@@ -12,6 +12,8 @@ constexpr size_t kRank = 32;
 // Every element must have an i32 offset.
 constexpr int64_t kElements = INT32_MAX;
 constexpr size_t kRunBytes = size_t{8} << 30;
+// A C program's static data must stay under 2 GiB to link.
+constexpr int64_t kScratchBytes = 2'000'000'000;
 constexpr size_t kInlinedNodes = 4'000'000;
 // Passes recurse on loop depth, and on nothing else.
 constexpr size_t kLoopDepth = 256;

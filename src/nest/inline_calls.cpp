@@ -12,6 +12,7 @@
 
 #include "ir/error.h"
 #include "ir/limits.h"
+#include "text/rules.h"
 
 namespace uir {
 namespace {
@@ -92,7 +93,7 @@ class Inliner {
     copied_ += body->second.size();
     if (copied_ > limits::kInlinedNodes) {
       const Origin outermost = frames_.size() > 1 ? to_.call_site(frames_[1].call) : call.origin;
-      throw InvalidInput(outermost, "limits",
+      throw InvalidInput(outermost, rule::kLimits,
                          fmt::format("inlining calls makes more nodes than the limit of {}",
                                      limits::kInlinedNodes));
     }

@@ -9,6 +9,7 @@
 
 #include "ir/error.h"
 #include "ir/limits.h"
+#include "text/rules.h"
 #include "types/open_ranges.h"
 
 namespace uir {
@@ -85,7 +86,7 @@ class Placer {
       const size_t depth = result_.depth_of(result_.loop_[id]) + 1;
       if (depth > limits::kLoopDepth) {
         throw InvalidInput(
-            graph_[range].origin, "limits",
+            graph_[range].origin, rule::kLimits,
             fmt::format("loops nest deeper than the limit of {}", limits::kLoopDepth));
       }
       result_.depth_[range] = static_cast<uint16_t>(depth);

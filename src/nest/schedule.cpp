@@ -6,6 +6,7 @@
 
 #include "ir/error.h"
 #include "ir/post_order.h"
+#include "text/rules.h"
 #include "types/open_ranges.h"
 
 namespace uir {
@@ -174,7 +175,7 @@ Schedule schedule_all(const Graph& graph, const Placement& placement) {
 std::vector<NodeId> execution_order(const Graph& graph, const Placement& placement, NodeIds roots) {
   Schedule result = schedule(graph, placement, roots);
   if (!result.cycle.empty()) {
-    throw InvalidInput(graph[result.cycle.front().later].origin, "order",
+    throw InvalidInput(graph[result.cycle.front().later].origin, rule::kOrder,
                        "once calls are inlined, this would have to run before itself");
   }
   return std::move(result.order);

@@ -15,7 +15,11 @@ struct TileOptions {
   int64_t min_work = 2048;
   bool fast_math = false;  // f32 sums may be reassociated
   bool threads = false;
+  size_t most_nests = SIZE_MAX;  // only so many of the heaviest are tiled
 };
+
+// Whether any loop has work enough to be tiled.
+bool has_heavy_loops(const Nest& nest, const TileOptions& options);
 
 // The nest must have no tensor ops. Returns what was done to each loop nest, or why nothing was.
 std::vector<Decision> tile(Nest& nest, const TileOptions& options);

@@ -4,6 +4,7 @@
 
 #include "ir/error.h"
 #include "ir/limits.h"
+#include "text/rules.h"
 
 namespace uir {
 
@@ -16,7 +17,7 @@ IdSets::Set OpenRanges::set_of(NodeId id) {
     if (node.op == Op::End) set = sets_.without(set, node.operands.back());
     if (sets_[set].size() > limits::kLoopDepth) {
       throw InvalidInput(
-          node.origin, "limits",
+          node.origin, rule::kLimits,
           fmt::format("this is inside more loops than the limit of {}", limits::kLoopDepth));
     }
     open_.push_back(set);

@@ -1,0 +1,26 @@
+// The options of the back end, shared by the tools that tile or emit.
+#pragma once
+
+#include "cli/options.h"
+#include "render/render.h"
+
+namespace uir::cli {
+
+// --target, --fast-math and --max-bytes.
+inline void add_target_options(CommandLine& tool, RenderOptions& options) {
+  tool.option(
+      "target", "native|avx512|avx2|sse2|neon|generic",
+      [&](const std::string& name) {
+        options.tile.target = options.emit.target = target_named(name);
+      },
+      "the instruction set to tune for; the C is right on any CPU (default: native)");
+  tool.option(
+      "fast-math", "",
+      [&](const std::string&) { options.tile.fast_math = options.emit.fast_math = true; },
+      "allow fused multiply-adds and reordered sums, which round differently");
+  tool.option(
+      "max-bytes", "N", options.max_bytes,
+      "tile fewer loops if the C would be longer than this; 0 for no limit (default: 20000)");
+}
+
+}  // namespace uir::cli

@@ -1,0 +1,241 @@
+#include "emit/function.h"
+
+#include <fmt/core.h>
+
+#include "emit/prelude.h"
+#include "nest/accesses.h"
+
+namespace uir::emit {
+namespace {
+
+// `x = x + y` as `x += y`. That regroups nothing only if y is a single operand of the sum.
+std::string assignment(const Expr& place, const Expr& value) {
+  const std::string start = place.text + " + ";
+  if (value.binding == Binding::Sum && value.text.starts_with(start)) {
+    const std::string rest = value.text.substr(start.size());
+    int depth = 0;
+    bool is_one_operand = true;
+    for (size_t i = 0; i + 1 < rest.size(); ++i) {
+      depth += rest[i] == '(' || rest[i] == '[' ? 1 : rest[i] == ')' || rest[i] == ']' ? -1 : 0;
+      if (depth == 0 && (rest[i] == '+' || rest[i] == '-') && rest[i + 1] == ' ')
+        is_one_operand = false;
+    }
+    if (is_one_operand) return fmt::format("{} += {};", place.text, rest);
+  }
+  return fmt::format("{} = {};", place.text, value.text);
+}
+
+}  // namespace
+
+Function::Function(Context& context, File& file, Style style, size_t first_depth)
+    : context_(context),
+      graph_(context.graph),
+      file_(file),
+      style_(style),
+      scope_(context, first_depth, file.is_trial ? nullptr : &file.names),
+      values_(context, scope_) {
+  scope_.open(kNoNode);
+}
+
+void Function::write(const Statement& statement) {
+  if (declare_allocs(statement)) return;
+  const Node& node = graph_[statement.node];
+  if (node.op == Op::Read) {
+    values_.read(statement.node, lane_);
+  } else if (node.op == Op::Write) {
+    write_store(statement.node);
+  } else {
+    write_loop(statement);
+  }
+}
+
+// True if that has done the statement too, as in `float sum = 0.0f;`.
+bool Function::declare_allocs(const Statement& statement) {
+  const auto homes = context_.storage.declared_before.find(statement.node);
+  if (homes == context_.storage.declared_before.end()) return false;
+  const Node& node = graph_[statement.node];
+  if (node.op == Op::Write && graph_[storage_of(node)].size() == 1 &&
+      graph_[value_of(node)].is_scalar()) {
+    scope_.declare(homes->second.front(), &values_.of(value_of(node)));
+    return true;
+  }
+  for (const Home& home : homes->second) scope_.declare(home);
+  return false;
+}
+
+void Function::write_store(NodeId id) {
+  const Node& node = graph_[id];
+  const Node& stored = graph_[value_of(node)];
+  const Expr value = values_.of(value_of(node));
+  std::string text;
+  if (lane_ != kNoNode) {
+    const Expr place = values_.vector_at(storage_of(node), values_.first_lane_offset(node, lane_));
+    text = assignment(place, as_vector(value, stored.dtype));
+  } else if (stored.is_scalar()) {
+    text = assignment(scope_.element(storage_of(node), values_.of(offset_of(node))), value);
+  } else {
+    const Expr place = scope_.address(storage_of(node), values_.of(offset_of(node)));
+    text = fmt::format("memmove({}, {}, {});", place.text, value.text,
+                       stored.size() * bytes_of(stored.dtype));
+  }
+  scope_.innermost().add(text, context_.line_of(id));
+}
+
+void Function::write_loop(const Statement& loop) {
+  const Lanes::Kind kind =
+      style_ == Style::Vectors ? context_.lanes.kind_of(loop.node) : Lanes::Scalar;
+  if (kind == Lanes::Vector) {
+    write_vector_loop(loop);
+  } else if (kind == Lanes::Transposing) {
+    write_transposing_loops(loop);
+  } else if (graph_[loop.node].axis() == Axis::Thread) {
+    write_thread_loop(loop);
+  } else {
+    const std::string counter = scope_.fresh_name(loop.node);
+    values_.set_counter(loop.node, counter);
+    add_for(loop.node, counter, body_of(loop));
+    scope_.release_name(counter);
+  }
+}
+
+Code Function::body_of(const Statement& loop) {
+  scope_.open(loop.node);
+  for (const Statement& statement : loop.body) write(statement);
+  return scope_.close();
+}
+
+void Function::add_for(NodeId range, const std::string& counter, Code body, int64_t step) {
+  const std::string trips = values_.of(graph_[range].operands[0]).as(Binding::Sum);
+  const uint32_t line = context_.line_of(range);
+  if (graph_[range].axis() == Axis::Upcast && style_ != Style::Fallback) {
+    scope_.innermost().add(fmt::format("#pragma GCC unroll {}", trips), line);
+  }
+  const std::string advance = step == 1 ? "++" : fmt::format(" += {}", step);
+  scope_.innermost().add_block(
+      fmt::format("for (int32_t {0} = 0; {0} < {1}; {0}{2})", counter, trips, advance),
+      std::move(body), line);
+}
+
+void Function::write_vector_loop(const Statement& loop) {
+  const int64_t lanes = context_.options.target.lanes;
+  const bool is_one_vector = graph_.integer_value(graph_[loop.node].operands[0]) == lanes;
+  const std::string counter = is_one_vector ? "0" : scope_.fresh_name(loop.node);
+  values_.set_lane_counter(loop.node, counter);
+  lane_ = loop.node;
+  Code body = body_of(loop);
+  lane_ = kNoNode;
+  if (is_one_vector) {
+    scope_.innermost().add(std::move(body));
+  } else {
+    add_for(loop.node, counter, std::move(body), lanes);
+    scope_.release_name(counter);
+  }
+}
+
+void Function::write_transposing_loops(const Statement& outer) {
+  const Statement& inner = outer.body.back();
+  const NodeId store = inner.body.back().node;
+  const NodeId storage = storage_of(graph_[store]);
+  const DType dtype = graph_[storage].dtype;
+  const uint32_t line = context_.line_of(store);
+  const std::string real = vector_type(DType::F32, context_.options.target);
+  const std::string cast = dtype == DType::F32 ? "" : fmt::format("({})", real);
+  const std::string rows = scope_.fresh_name("rows");
+  const std::string counter = scope_.fresh_name(outer.node);
+  scope_.innermost().add(fmt::format("{} {}[{}];", real, rows, context_.options.target.lanes),
+                         line);
+
+  values_.set_counter(outer.node, counter);
+  scope_.open(outer.node);
+  for (const Statement& statement : std::span(outer.body).first(outer.body.size() - 1))
+    write(statement);
+  values_.set_lane_counter(inner.node, "0");
+  lane_ = inner.node;
+  scope_.open(inner.node);
+  for (const Statement& statement : std::span(inner.body).first(inner.body.size() - 1))
+    write(statement);
+  const Expr row = as_vector(values_.of(value_of(graph_[store])), dtype);
+  lane_ = kNoNode;
+  Code tail = scope_.close();
+  tail.add(
+      fmt::format("{}[{}] = {};", rows, counter, cast.empty() ? row.text : prefix(cast, row).text),
+      line);
+  scope_.innermost().add(std::move(tail));
+  add_for(outer.node, counter, scope_.close());
+
+  scope_.innermost().add(fmt::format("uir_vtranspose({});", rows), line);
+  values_.set_counter(inner.node, counter);
+  const Expr place = scope_.address(
+      storage, values_.of(linear_form(graph_, offset_of(graph_[store])).without(outer.node)));
+  Code stores;
+  stores.add(fmt::format("*({} *){} = {}[{}];", real, place.text, rows, counter), line);
+  add_for(inner.node, counter, std::move(stores));
+  scope_.release_name(counter);
+}
+
+// The body becomes a function of its own, so that its pointers are restrict parameters. A second
+// one unpacks them from the context that uir_parallel_for passes along.
+void Function::write_thread_loop(const Statement& loop) {
+  const uint32_t line = context_.line_of(loop.node);
+  const std::string name =
+      file_.names.fresh(file_.is_trial ? "trip" : context_.wanted_name(loop.node) + "_trip");
+  Function trip(context_, file_, style_, context_.timeline.depth_of(loop.node));
+  const std::string counter = trip.scope_.fresh_name(loop.node);
+  trip.values_.set_counter(loop.node, counter);
+  trip.scope_.innermost().add(fmt::format("(void){};", counter), line);
+  trip.scope_.innermost().add(trip.body_of(loop));
+  trip.finish("uir_" + name, line, "int32_t " + counter);
+
+  std::string fields;
+  std::string unpacked;
+  for (const Scope::Capture& capture : trip.scope_.captures()) {
+    fields += fmt::format(" {};", trip.scope_.parameter(capture, false));
+    unpacked += ", context->" + capture.name;
+  }
+  destination().add(fmt::format("struct uir_{0}_context {{{1} }};\n"
+                                "{2}static void uir_{0}_entry(int32_t trip, void *opaque) {{\n"
+                                "  const struct uir_{0}_context *context = opaque;\n"
+                                "  uir_{0}(trip{3});\n}}",
+                                name, fields, attribute(), unpacked),
+                    line);
+  const std::string trips = values_.of(graph_[loop.node].operands[0]).text;
+  const std::string arguments = arguments_for(trip.scope_.captures());
+  scope_.innermost().add(
+      fmt::format("uir_parallel_for({0}, uir_{1}_entry, &(struct uir_{1}_context){{{2}}});", trips,
+                  name, arguments),
+      line);
+}
+
+std::string Function::arguments_for(const std::vector<Scope::Capture>& captures) {
+  std::vector<std::string> arguments;
+  for (const Scope::Capture& capture : captures) {
+    arguments.push_back(is_storage(graph_[capture.node].op) ? scope_.address(capture.node).text
+                                                            : values_.of(capture.node).text);
+  }
+  return comma_separated(arguments);
+}
+
+void Function::write_call(const Statement& loop, std::string_view callee,
+                          const std::vector<Scope::Capture>& captures) {
+  declare_allocs(loop);
+  const std::string arguments = arguments_for(captures);
+  scope_.innermost().add(fmt::format("{}({});", callee, arguments), context_.line_of(loop.node));
+}
+
+std::string Function::attribute() const {
+  return style_ == Style::Vectors ? vector_attribute(context_.options.target) : "";
+}
+
+void Function::finish(std::string_view name, uint32_t source_line,
+                      std::string_view first_parameter) {
+  std::vector<std::string> parameters;
+  if (!first_parameter.empty()) parameters.emplace_back(first_parameter);
+  for (const Scope::Capture& capture : scope_.captures())
+    parameters.push_back(scope_.parameter(capture));
+  destination().add("");
+  destination().add_block(
+      fmt::format("{}static void {}({})", attribute(), name, comma_separated(parameters)),
+      scope_.close(), source_line);
+}
+
+}  // namespace uir::emit

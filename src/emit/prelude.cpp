@@ -1,0 +1,244 @@
+#include "emit/prelude.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+namespace uir::emit {
+namespace {
+
+constexpr std::string_view kHelpers =
+#include "embedded/helpers.inc"
+    ;
+constexpr std::string_view kRecipes =
+#include "embedded/recipes.inc"
+    ;
+
+using Words = std::set<std::string, std::less<>>;
+using Renaming = std::map<std::string, std::string, std::less<>>;
+
+// Calls visit on each identifier or number, and on each stretch of text between them.
+template <typename Visit>
+void for_each_piece(std::string_view text, Visit visit) {
+  const auto in_word = [](char c) {
+    return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
+  };
+  while (!text.empty()) {
+    const size_t length = std::ranges::find(text, !in_word(text[0]), in_word) - text.begin();
+    visit(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+}
+
+// Only the words that can call for something in the prelude.
+void add_words(std::string_view text, Words& words) {
+  for_each_piece(text, [&](std::string_view piece) {
+    const bool matters = piece.starts_with("uir_") || piece.starts_with("UIR_") ||
+                         piece.starts_with("mem") || piece == "NAN" || piece == "INFINITY";
+    if (matters) words.emplace(piece);
+  });
+}
+
+// The functions of a .inc file, renamed. Comments that explain our source, not the C, are dropped.
+std::vector<std::string> functions_of(std::string_view file, const Renaming& renaming) {
+  std::vector<std::string> functions;
+  for (size_t end = 0; end != std::string_view::npos; file.remove_prefix(end + 1)) {
+    end = file.find('\n');
+    const std::string_view line = file.substr(0, end);
+    if (line.empty() || line.substr(line.find_first_not_of(' ')).starts_with("//")) continue;
+    if (line[0] != ' ' && line[0] != '}') functions.emplace_back();
+    if (!functions.back().empty()) functions.back() += '\n';
+    for_each_piece(line, [&](std::string_view piece) {
+      const auto renamed = renaming.find(piece);
+      functions.back() += renamed == renaming.end() ? piece : renamed->second;
+    });
+  }
+  return functions;
+}
+
+// A helper comes after those that it calls, so one pass from the end finds all that are needed.
+Code needed_helpers(std::string_view helpers, const Renaming& renaming, std::string_view attribute,
+                    Words& words) {
+  std::vector<std::string> functions =
+      functions_of(fmt::format("{}{}", helpers, kRecipes), renaming);
+  for (size_t i = functions.size(); i-- > 0;) {
+    const size_t name = functions[i].find("uir_");
+    if (words.contains(functions[i].substr(name, functions[i].find('(') - name))) {
+      add_words(functions[i], words);
+    } else {
+      functions[i].clear();
+    }
+  }
+  Code code;
+  for (const std::string& function : functions) {
+    if (!function.empty()) code.add(fmt::format("{}{}", attribute, function));
+  }
+  return code;
+}
+
+Renaming scalar_vocabulary() {
+  return {{"real", "float"},
+          {"word", "uint32_t"},
+          {"splat", ""},
+          {"one_if", ""},
+          {"pick", "uir_pick"},
+          {"bits_of", "uir_bits_of"},
+          {"from_bits", "uir_from_bits"}};
+}
+
+template <typename Lane>
+std::string shuffle_indices(int64_t lanes, Lane source_of) {
+  std::vector<std::string> indices;
+  for (int64_t lane = 0; lane < lanes; ++lane) indices.push_back(std::to_string(source_of(lane)));
+  return comma_separated(indices);
+}
+
+Renaming vector_vocabulary(const Target& target) {
+  const int64_t n = target.lanes;
+  const auto zip = [&](int64_t lane) { return lane / 4 * 4 + lane % 4 / 2 + lane % 2 * n; };
+  const auto even = [](int64_t lane) { return lane / 4 * 8 + lane % 4; };
+  Renaming renaming{
+      {"real", vector_type(DType::F32, target)},
+      {"whole", vector_type(DType::I32, target)},
+      {"word", fmt::format("u32x{}", n)},
+      {"LANES", std::to_string(n)},
+      {"ZIP_LOW", shuffle_indices(n, zip)},
+      {"ZIP_HIGH", shuffle_indices(n, [&](int64_t lane) { return zip(lane) + 2; })},
+      {"EVEN_BLOCKS", shuffle_indices(n, even)},
+      {"ODD_BLOCKS", shuffle_indices(n, [&](int64_t lane) { return even(lane) + 4; })},
+  };
+  for (const char* word : {"splat", "one_if", "pick", "bits_of", "from_bits"}) {
+    renaming[word] = fmt::format("uir_v{}", word);
+  }
+  for (const char* recipe : {"exp2", "log2", "sqrt", "sin"}) {
+    renaming[fmt::format("uir_{}", recipe)] = fmt::format("uir_v{}", recipe);
+  }
+  return renaming;
+}
+
+Code vector_definitions(const EmitOptions& options, const Words& words) {
+  const Target& target = options.target;
+  Code code;
+  for (const auto& [element, letter] :
+       {std::pair("float", 'f'), {"int32_t", 'i'}, {"uint32_t", 'u'}}) {
+    code.add(
+        fmt::format("typedef {} {}32x{} __attribute__((vector_size({}), aligned(4), may_alias));",
+                    element, letter, target.lanes, target.lanes * 4));
+  }
+  if (!target.feature.empty()) {
+    // AVX-512 has FMA anyway. With AVX2 it is a feature of its own.
+    const bool fma = options.fast_math && target.feature == "avx2";
+    code.add(fmt::format("#define UIR_TARGET __attribute__((target(\"{}{}\")))", target.feature,
+                         fma ? ",fma" : ""));
+    code.add(fmt::format("#define UIR_BEST(f) (__builtin_cpu_supports(\"{}\"){} ? f##_{} : f)",
+                         target.feature, fma ? " && __builtin_cpu_supports(\"fma\")" : "",
+                         target.name));
+  }
+  if (words.contains("UIR_SHUFFLE")) {
+    code.add(fmt::format(
+        "#ifdef __clang__\n#define UIR_SHUFFLE __builtin_shufflevector\n#else\n"
+        "#define UIR_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, ({}){{__VA_ARGS__}})\n#endif",
+        vector_type(DType::I32, target)));
+  }
+  return code;
+}
+
+constexpr std::string_view kExact = R"(
+// Round after every operation: a fused multiply-add would give other bits.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("fp-contract=off")
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif)";
+
+constexpr std::string_view kFast = R"(
+#if defined(__clang__)
+#pragma clang fp contract(fast)
+#elif defined(__GNUC__)
+#pragma GCC optimize("fp-contract=fast")
+#endif)";
+
+constexpr std::string_view kSpecialValues = R"(#if __STDC_HOSTED__
+#include <math.h>
+#else
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#endif)";
+
+constexpr std::string_view kParallelFor =
+    "void uir_parallel_for(int32_t trips, void (*body)(int32_t, void *), void *context)";
+constexpr std::string_view kOpenMpLoop = R"( {
+#ifdef _OPENMP
+#pragma omp parallel for
+#endif
+  for (int32_t trip = 0; trip < trips; trip++) body(trip, context);
+})";
+
+// The library functions are declared here so that the file also builds without a C library.
+Code declarations(const Words& words, const EmitOptions& options) {
+  Code code;
+  code.add("#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>");
+  if (words.contains("NAN") || words.contains("INFINITY")) code.add(kSpecialValues);
+  if (words.contains("memmove")) code.add("void *memmove(void *, const void *, size_t);");
+  if (words.contains("memset")) code.add("void *memset(void *, int, size_t);");
+  if (words.contains("uir_parallel_for")) {
+    code.add(options.openmp ? fmt::format("static {}{}", kParallelFor, kOpenMpLoop)
+                            : fmt::format("{};", kParallelFor));
+  }
+  code.add(options.fast_math ? kFast : kExact);
+  return code;
+}
+
+Code only_where_possible(Code vector_code, const Target& target) {
+  if (target.feature.empty()) return vector_code;
+  Code code;
+  code.add("#if defined(__GNUC__) && defined(__x86_64__)");
+  code.add(std::move(vector_code));
+  code.add("#else\n#define UIR_BEST(f) f\n#endif");
+  return code;
+}
+
+void add_paragraph(Code& code, Code paragraph) {
+  if (paragraph.lines().empty()) return;
+  code.add("");
+  code.add(std::move(paragraph));
+}
+
+}  // namespace
+
+std::string vector_type(DType dtype, const Target& target) {
+  return fmt::format("{}32x{}", dtype == DType::F32 ? 'f' : 'i', target.lanes);
+}
+
+std::string vector_attribute(const Target& target) {
+  return target.feature.empty() ? "" : "UIR_TARGET ";
+}
+
+Code prelude(const Code& plain_code, const Code& vector_code, const EmitOptions& options) {
+  Words words;
+  for (const Line& line : plain_code.lines()) add_words(line.text, words);
+  for (const Line& line : vector_code.lines()) add_words(line.text, words);
+  const size_t split = kHelpers.find("// Vectors.");
+  Code scalar_helpers =
+      needed_helpers(kHelpers.substr(0, split), scalar_vocabulary(), "static inline ", words);
+  Code vector_helpers = needed_helpers(kHelpers.substr(split), vector_vocabulary(options.target),
+                                       "UIR_INLINE ", words);
+
+  Code code = declarations(words, options);
+  add_paragraph(code, std::move(scalar_helpers));
+  if (!vector_code.lines().empty()) {
+    Code vectors = vector_definitions(options, words);
+    if (!vector_helpers.lines().empty()) {
+      vectors.add(fmt::format("#define UIR_INLINE {}static inline __attribute__((always_inline))",
+                              vector_attribute(options.target)));
+    }
+    add_paragraph(vectors, std::move(vector_helpers));
+    vectors.add(vector_code);
+    add_paragraph(code, only_where_possible(std::move(vectors), options.target));
+  }
+  return code;
+}
+
+}  // namespace uir::emit

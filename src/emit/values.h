@@ -1,0 +1,46 @@
+// The C for each value that one function uses. A value is worked out when it is first asked for,
+// and if it gets a variable, that is declared then.
+#pragma once
+
+#include <unordered_map>
+
+#include "emit/scope.h"
+#include "nest/linear.h"
+
+namespace uir::emit {
+
+class Values {
+ public:
+  Values(Context& context, Scope& scope)
+      : context_(context), graph_(context.graph), scope_(scope) {}
+
+  // A short vector's expression is a pointer to its elements.
+  const Expr& of(NodeId id);
+  // The form's atoms must be scalars.
+  Expr of(const Linear& form);
+
+  void set_counter(NodeId range, const std::string& name) { known_[range] = {name}; }
+  // The trips of `range` are lanes, from `first` on: a counter, or "0".
+  void set_lane_counter(NodeId range, const std::string& first);
+  // Gives a read its value, at its own statement. `lane` is the vector loop around it, or kNoNode.
+  void read(NodeId id, NodeId lane);
+  // The vector of memory that an access starts at in its first lane.
+  Expr vector_at(NodeId storage, const Expr& offset);
+  Expr first_lane_offset(const Node& access, NodeId lane);
+
+ private:
+  bool is_known(NodeId id);
+  Expr spell(NodeId id);
+  Expr spell_stack(const Node& stack);
+  void read_short_vector(NodeId id);
+  void define(NodeId id, Expr value);
+  bool is_constant_table(const Node& node) const;
+
+  Context& context_;
+  const Graph& graph_;
+  Scope& scope_;
+  std::unordered_map<NodeId, Expr> known_;
+  std::string first_lane_;
+};
+
+}  // namespace uir::emit

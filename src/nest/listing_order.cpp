@@ -1,0 +1,24 @@
+#include "nest/listing_order.h"
+
+#include "nest/schedule.h"
+
+namespace uir {
+
+PrintOptions in_execution_order(const Program& program) {
+  const Graph& graph = program.graph;
+  const Placement placement(graph, program.header.dialect);
+  std::vector<NodeId> live;
+  std::vector<NodeId> dead;
+  for (NodeId id = 0; id < graph.size(); ++id) (placement.is_live(id) ? live : dead).push_back(id);
+
+  PrintOptions options{execution_order(graph, placement, live)};
+  for (NodeId id : options.order) {
+    const size_t depth = placement.depth_of(placement.loop_of(id));
+    options.depths.push_back(static_cast<uint16_t>(graph[id].op == Op::Range ? depth - 1 : depth));
+  }
+  options.order.insert(options.order.end(), dead.begin(), dead.end());
+  options.depths.resize(options.order.size());
+  return options;
+}
+
+}  // namespace uir

@@ -1,0 +1,11 @@
+// The order and indentation in which uir-linearize prints a program.
+#pragma once
+
+#include "text/print.h"
+
+namespace uir {
+
+// Every node: those that run, in the order in which they do, and then those that never run.
+PrintOptions in_execution_order(const Program& program);
+
+}  // namespace uir

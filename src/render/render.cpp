@@ -1,0 +1,85 @@
+#include "render/render.h"
+
+#include <fmt/core.h>
+
+#include "ir/error.h"
+#include "nest/linearize.h"
+#include "rangeify/rangeify.h"
+
+namespace uir {
+namespace {
+
+// Tiles copies of one plain nest, to see how long their C is.
+class Attempts {
+ public:
+  Attempts(Nest& nest, const RenderOptions& options)
+      : nest_(nest),
+        options_(options),
+        plain_body_(nest.body),
+        plain_private_(nest.private_allocs) {}
+
+  // Tiles the nest afresh, and returns the decisions.
+  std::vector<Decision> tile_heaviest(size_t count) {
+    nest_.body = plain_body_;
+    nest_.private_allocs = plain_private_;
+    TileOptions options = options_.tile;
+    options.most_nests = count;
+    return tile(nest_, options);
+  }
+
+  bool fits() const {
+    try {
+      return emit_c(nest_, options_.emit).code.size() <= options_.max_bytes;
+    } catch (const InvalidInput&) {
+      return true;  // a valid program need not have any C, and then no size to keep to
+    }
+  }
+
+  bool fits_with(size_t count) {
+    tile_heaviest(count);
+    return fits();
+  }
+
+ private:
+  Nest& nest_;
+  const RenderOptions& options_;
+  Block plain_body_;
+  std::map<NodeId, NodeId> plain_private_;
+};
+
+}  // namespace
+
+Tuned tune(Nest nest, const RenderOptions& options) {
+  rangeify(nest);
+  Attempts attempts(nest, options);
+  size_t too_many = nest.body.size();
+  const bool has_budget =
+      options.max_bytes != 0 && has_heavy_loops(nest, options.tile) && attempts.fits();
+  std::vector<Decision> decisions = attempts.tile_heaviest(SIZE_MAX);
+  if (!has_budget || attempts.fits()) return {std::move(nest), std::move(decisions)};
+
+  size_t enough = 0;
+  while (too_many - enough > 1) {
+    const size_t middle = (enough + too_many) / 2;
+    (attempts.fits_with(middle) ? enough : too_many) = middle;
+  }
+  decisions = attempts.tile_heaviest(enough);
+  return {
+      std::move(nest), std::move(decisions),
+      fmt::format(
+          "to keep the C within {} bytes, some loops are not tiled; --max-bytes=0 lifts the limit",
+          options.max_bytes)};
+}
+
+Rendered render(Program program, const RenderOptions& options) {
+  Nest nest = linearize(std::move(program));
+  // By now the asserts have had their say in where loads run, which is all that they mean to C.
+  nest.program.asserts.clear();
+  nest.program.out = kNoNode;
+  remove_dead_statements(nest);
+  if (!has_tensor_ops(nest)) return {emit_c(nest, options.emit)};
+  Tuned tuned = tune(std::move(nest), options);
+  return {emit_c(tuned.nest, options.emit), std::move(tuned.note)};
+}
+
+}  // namespace uir

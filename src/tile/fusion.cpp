@@ -1,0 +1,154 @@
+#include "tile/fusion.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "tile/strategies.h"
+
+namespace uir::tiler {
+namespace {
+
+constexpr size_t kMostKernels = 12;
+// What a block of rows may touch and still be in the second-level cache when it is next needed.
+constexpr int64_t kBlockBytes = 128 * 1024;
+// Each block packs a contraction's panels again, so it needs rows enough to pay for that.
+constexpr int64_t kRowsPerPacking = 128;
+// A kernel with more work than this for each element that moves is not waiting for memory.
+constexpr int64_t kMostWorkPerElement = 256;
+constexpr int64_t kWorkForThreads = 1 << 18;
+constexpr int64_t kMostThreadBlocks = 32;
+
+int64_t elements_per_row(const Rows& rows) {
+  int64_t elements = 0;
+  for (const auto& [storage, stride] : rows.strides) elements += stride;
+  return elements;
+}
+
+bool feeds(const Graph& graph, std::span<const Kernel> producers, const Kernel& consumer) {
+  for (NodeId read : Survey(graph, consumer).reads_under(consumer.roots())) {
+    for (const Kernel& producer : producers) {
+      if (std::ranges::count(producer.outputs, storage_of(graph[read]), &Output::storage) != 0)
+        return true;
+    }
+  }
+  return false;
+}
+
+// A root that needs one kernel of a fused loop gets them all, so none may bring an error along.
+bool can_join(Tiling& tiling, const Kernel& kernel) {
+  if (may_fail(tiling, Survey(tiling.graph, kernel), kernel.roots())) return false;
+  const std::optional<Rows> alone = find_rows(tiling, {&kernel, 1});
+  return alone && kernel.work() / alone->count <= kMostWorkPerElement * elements_per_row(*alone);
+}
+
+// The fewest rows that keep every kernel's vectors and panels well used.
+int64_t least_rows(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
+  int64_t least = 1;
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    const int64_t per_row = rows.leads[i].trips / rows.count;
+    int64_t trips = kernels[i].kept.size() == 1 ? tiling.lanes() : 1;
+    if (!tiling.is_eager() && reuses_along(tiling, kernels[i], rows.leads[i]))
+      trips = kRowsPerPacking;
+    least = std::max(least, (trips + per_row - 1) / per_row);
+  }
+  return least;
+}
+
+int64_t rows_for_cache(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
+  if (kernels.size() == 1) return rows.count;
+  const int64_t least = least_rows(tiling, kernels, rows);
+  return even_block(
+      rows.count, least,
+      tiling.is_eager() ? least : std::max(least, kBlockBytes / 4 / elements_per_row(rows)));
+}
+
+int64_t rows_for_threads(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
+  const int64_t least = least_rows(tiling, kernels, rows);
+  const int64_t unit = rows.count >= 4 * tiling.lanes() ? 2 * tiling.lanes() : 1;
+  // A power of two of equal blocks shares out evenly on most machines.
+  int64_t blocks = 2;
+  while (blocks < kMostThreadBlocks && rows.count / (2 * blocks) >= std::max(2 * least, unit))
+    blocks *= 2;
+  return rows.count % blocks == 0 ? rows.count / blocks : rows.count / blocks / unit * unit;
+}
+
+bool is_worth_threads(Tiling& tiling, std::span<const Kernel> kernels) {
+  if (!tiling.options.threads || tiling.builder.thread() != kNoNode) return false;
+  const int64_t work = std::ranges::max(kernels, {}, &Kernel::work).work();
+  return tiling.is_eager() || work >= kWorkForThreads;
+}
+
+// Storage that carries nothing into or out of the kernels: its first use writes all of it.
+std::set<NodeId> temporaries_among(const Graph& graph, std::span<const Kernel> kernels,
+                                   std::set<NodeId> own) {
+  std::set<NodeId> temporaries;
+  for (const Kernel& kernel : kernels) {
+    for (NodeId read : Survey(graph, kernel).reads_under(kernel.roots()))
+      own.erase(storage_of(graph[read]));
+    for (const Output& output : kernel.outputs) {
+      const bool is_first_use = own.erase(output.storage) != 0;
+      if (is_first_use && trips_of(kernel.kept) == graph[output.storage].size())
+        temporaries.insert(output.storage);
+    }
+  }
+  return temporaries;
+}
+
+}  // namespace
+
+size_t fusable_prefix(Tiling& tiling, std::span<const Kernel> kernels) {
+  size_t count = 1;
+  if (kernels.size() == 1 || !can_join(tiling, kernels[0])) return count;
+  bool is_worthwhile = false;
+  for (; count < std::min(kernels.size(), kMostKernels); ++count) {
+    if (!feeds(tiling.graph, kernels.first(count), kernels[count]) ||
+        !can_join(tiling, kernels[count]))
+      break;
+    const std::optional<Rows> rows = find_rows(tiling, kernels.first(count + 1));
+    if (!rows) break;
+    is_worthwhile =
+        tiling.is_eager() || elements_per_row(*rows) * rows->count * 4 > 4 * kBlockBytes;
+  }
+  return is_worthwhile ? count : 1;
+}
+
+std::vector<std::string> write_together(Tiling& tiling, std::span<const Kernel> kernels,
+                                        const std::set<NodeId>& own) {
+  std::vector<std::string> outcomes;
+  const std::optional<Rows> rows = find_rows(tiling, kernels);
+  const bool on_threads = is_worth_threads(tiling, kernels);
+  const int64_t block = !rows        ? 0
+                        : on_threads ? rows_for_threads(tiling, kernels, *rows)
+                                     : rows_for_cache(tiling, kernels, *rows);
+  if (!rows || block >= rows->count) {
+    for (const Kernel& kernel : kernels) outcomes.push_back(write_kernel(tiling, kernel));
+    return outcomes;
+  }
+
+  const OriginScope scope(tiling.graph, kernels.back().origin);
+  in_blocks(
+      tiling, rows->count, block, on_threads ? "part" : "block",
+      [&](const Linear& first, int64_t size) {
+        std::set<NodeId> temporaries = temporaries_among(tiling.graph, kernels, own);
+        const std::vector<Kernel> parts =
+            slice_rows(tiling, kernels, *rows, first, size, temporaries);
+        // A block may still be too large, and have rows of its own. What is left over is not
+        // threaded.
+        TileOptions serial = tiling.options;
+        serial.threads = false;
+        Tiling inner{tiling.graph, tiling.builder, tiling.bounds, serial};
+        std::vector<std::string> done = write_together(inner, parts, temporaries);
+        if (outcomes.empty()) outcomes = std::move(done);
+      },
+      on_threads ? Axis::Thread : Axis::Loop);
+
+  for (std::string& outcome : outcomes) {
+    outcome += on_threads ? fmt::format("; {} blocks run on threads", rows->count / block)
+                          : fmt::format("; {} kernels are fused, on {} of {} rows at a time",
+                                        kernels.size(), block, rows->count);
+  }
+  return outcomes;
+}
+
+}  // namespace uir::tiler

@@ -1,0 +1,32 @@
+#include "tile/strategies.h"
+
+#include <algorithm>
+
+namespace uir::tiler {
+namespace {
+
+Outcome write_fast(Tiling& tiling, const Kernel& kernel) {
+  if (!kernel.folds()) return write_elementwise(tiling, kernel);
+  if (kernel.folded.empty()) return std::nullopt;
+  for (const auto strategy :
+       {write_contraction, write_column_fold, write_unordered_fold, write_ordered_fold}) {
+    if (Outcome outcome = strategy(tiling, kernel)) return outcome;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string write_kernel(Tiling& tiling, const Kernel& kernel) {
+  const OriginScope scope(tiling.graph, kernel.origin);
+  if (Outcome outcome = write_fast(tiling, kernel)) return *outcome;
+  Writer(tiling, kernel).write_plain();
+  return "stays scalar: no loop of it is both long and contiguous enough for vectors";
+}
+
+bool may_fail(Tiling& tiling, const Survey& survey, NodeIds roots) {
+  return std::ranges::any_of(survey.nodes_under(roots),
+                             [&](NodeId id) { return tiling.bounds.may_fail(id); });
+}
+
+}  // namespace uir::tiler

@@ -1,0 +1,34 @@
+// The ways to write one kernel as fast loops. Each looks at how the kernel's reads and writes move
+// with its loops. If it suits, it writes the loops and says what it did. If not, it writes nothing.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tile/survey.h"
+#include "tile/writer.h"
+
+namespace uir::tiler {
+
+using Outcome = std::optional<std::string>;
+
+// No fold: vectors along the output, and squares transposed in registers for reads that run across.
+Outcome write_elementwise(Tiling& tiling, const Kernel& kernel);
+// A fold whose operands are each reused along some kept loop: a matmul or a relative of it.
+Outcome write_contraction(Tiling& tiling, const Kernel& kernel);
+// A fold whose reads are contiguous along a kept loop.
+Outcome write_column_fold(Tiling& tiling, const Kernel& kernel);
+// A fold whose reads are contiguous along the folded loop, and whose order does not matter...
+Outcome write_unordered_fold(Tiling& tiling, const Kernel& kernel);
+// ...or does.
+Outcome write_ordered_fold(Tiling& tiling, const Kernel& kernel);
+
+// The first of those that suits, or else plain loops.
+std::string write_kernel(Tiling& tiling, const Kernel& kernel);
+
+// Whether write_contraction would reuse a packed operand along this kept loop.
+bool reuses_along(Tiling& tiling, const Kernel& kernel, const Dim& dim);
+// Whether some op of the kernel beneath `roots` could be a runtime error.
+bool may_fail(Tiling& tiling, const Survey& survey, NodeIds roots);
+
+}  // namespace uir::tiler

@@ -1,0 +1,34 @@
+#include "check/check.h"
+#include "cli/files.h"
+#include "cli/render_options.h"
+#include "cli/tool.h"
+
+int main(int argc, char** argv) {
+  using namespace uir;
+  cli::Tool tool({.name = "uir-emit-c",
+                  .summary = "write a program as C11",
+                  .example = "uir-emit-c examples/matmul.uir -o matmul.c",
+                  .details =
+                      "The C defines void kernel(...), with a pointer for each buffer in slot "
+                      "order. Tensor ops are rangeified and tiled first. A program that is "
+                      "already loops is emitted as written."});
+  RenderOptions options;
+  std::string header_path;
+  cli::add_target_options(tool, options);
+  tool.option("name", "NAME", options.emit.name,
+              "call the function NAME, and add NAME_with_scratch, which is reentrant");
+  tool.option("header", "FILE", header_path, "also write a header that declares both");
+  tool.flag("openmp", options.emit.openmp,
+            "run thread loops with OpenMP, so that the file stands alone");
+  tool.flag(",g", options.emit.line_directives, "add #line, so that debuggers show the .uir");
+  return tool.run(argc, argv, [&] {
+    options.emit.reentrant = tool.given("name") || tool.given("header");
+    Program program = tool.read_program();
+    tool.warn(program, warn_if_nothing_stored(program));
+    const Rendered rendered = render(std::move(program), options);
+    tool.note(rendered.note);
+    if (tool.given("header")) cli::write_file(header_path, rendered.c.header);
+    tool.write(rendered.c.code);
+    return cli::kOk;
+  });
+}

@@ -1,0 +1,17 @@
+#include "cli/tool.h"
+#include "nest/inline_calls.h"
+#include "nest/listing_order.h"
+
+int main(int argc, char** argv) {
+  using namespace uir;
+  cli::Tool tool({.name = "uir-linearize",
+                  .summary = "print a program in execution order, indented by loop",
+                  .example = "uir-rangeify examples/matmul.uir | uir-linearize",
+                  .details = "Calls are inlined, since that decides where loads run. Statements "
+                             "that never run come last."});
+  return tool.run(argc, argv, [&] {
+    const Program program = inline_calls(tool.read_program());
+    tool.write_program(program, in_execution_order(program));
+    return cli::kOk;
+  });
+}

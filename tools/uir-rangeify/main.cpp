@@ -1,0 +1,24 @@
+#include <fmt/core.h>
+
+#include "cli/tool.h"
+#include "nest/delinearize.h"
+#include "nest/linearize.h"
+#include "rangeify/rangeify.h"
+
+int main(int argc, char** argv) {
+  using namespace uir;
+  cli::Tool tool({.name = "uir-rangeify",
+                  .summary = "turn tensor ops into plain scalar loops",
+                  .example = "uir-rangeify --explain examples/matmul.uir",
+                  .details = "Elementwise and movement ops are fused into the loops that use them. "
+                             "A value is stored wherever computing it again would cost more."});
+  bool explains = false;
+  tool.flag("explain", explains, "say on stderr what was fused and what was stored, and why");
+  return tool.run(argc, argv, [&] {
+    Nest nest = linearize(tool.read_program());
+    const std::vector<Decision> decisions = rangeify(nest);
+    if (explains) fmt::print(stderr, "{}", explain(nest.program, decisions));
+    tool.write_program(delinearize(nest));
+    return cli::kOk;
+  });
+}
