@@ -4,6 +4,7 @@
 #include "tile/recognize.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/post_order.h"
 #include "nest/accesses.h"

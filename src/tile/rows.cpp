@@ -1,6 +1,7 @@
 #include "tile/rows.h"
 
 #include <algorithm>
+#include <utility>
 #include <numeric>
 
 #include "tile/survey.h"

@@ -4,6 +4,7 @@
 #include "tile/tile.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
