@@ -10,7 +10,7 @@ configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || ech
 build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 
-.PHONY: all demo test bench lint lint-quick format sanitize install package distcheck clean help
+.PHONY: all demo test bench train lint lint-quick format sanitize install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -37,6 +37,11 @@ bench: ## time the kernels and the compiler, or only ARGS='softmax --variant=exa
 	@$(configure)
 	@$(build) --target tools bench-kernels
 	@bench/run.sh $(BUILD) $(ARGS)
+
+train: ## train a network on Fashion-MNIST; ARGS='--epochs=3 --fast-math'
+	@$(need) build train
+	@$(MAKE) all
+	@examples/fashion-mnist/train.py --uir-run=$(BUILD)/bin/uir-run --work=$(BUILD)/fashion-mnist $(ARGS)
 
 lint: TIDY_CONFIG = .clang-tidy
 lint: ## run clang-format, clang-tidy and shellcheck

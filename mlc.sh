@@ -48,8 +48,8 @@ declare -A takers=(
   [--listing]=check [--annotate=]=check
   [--rules=]=simplify [--only=]=simplify [--disable=]=simplify [--why-not=]=simplify
   [--trace]=simplify [--stats]=simplify
-  [--explain]='rangeify tile' [--min-work=]=tile [--threads]=tile
-  [--target=]='tile emit-c' [--fast-math]='tile emit-c equiv' [--max-bytes=]='tile emit-c'
+  [--explain]='rangeify tile' [--min-work=]='tile run' [--threads]='tile run'
+  [--target=]='tile emit-c run' [--fast-math]='tile emit-c equiv run' [--max-bytes=]='tile emit-c'
   [-g]=emit-c [--name=]=emit-c [--header=]=emit-c [--openmp]=emit-c
   [--load=]=run [--save=]=run [--show=]=run [--print]=run
   [--native]=run [--steps=]=run [--time]=run [--max-elements=]=run
@@ -78,7 +78,7 @@ take() {
     --dump) dump=$2 ;;
     --pass) [[ $2 == ?*=?* ]] || fail "--pass takes STAGE=CMD, not '$2'"; passes[${2%%=*}]=${2#*=} ;;
     --verify-each) verify=1 ;;
-    -O0) optimize='' ;;
+    -O0) optimize='' && give run -O0 ;;
     -v) verbose=1 ;;
     --dialect) dialect=$2 ;;&
     *) for stage in ${takers[$1${2+=}]}; do give "$stage" "$word"; done ;;

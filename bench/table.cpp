@@ -74,7 +74,7 @@ std::string table_heading() {
 std::string table_row(const Result& result) {
   return line_of({
       result.workload.name,
-      fmt::format("{} {:.2f} ms", result.peer, result.peer_seconds * 1e3),
+      fmt::format("{} {:.3g} ms", result.peer, result.peer_seconds * 1e3),
       figure(speed_of(result, "O0"), 3),
       against_target(result, "exact", result.workload.exact_target),
       against_target(result, "fast", result.workload.fast_math_target),

@@ -6,8 +6,8 @@
 
 namespace uir::cli {
 
-// --target, --fast-math and --max-bytes.
-inline void add_target_options(CommandLine& tool, RenderOptions& options) {
+// --target and --fast-math.
+inline void add_code_options(CommandLine& tool, RenderOptions& options) {
   tool.option(
       "target", "native|avx512|avx2|sse2|neon|generic",
       [&](const std::string& name) {
@@ -18,6 +18,11 @@ inline void add_target_options(CommandLine& tool, RenderOptions& options) {
       "fast-math", "",
       [&](const std::string&) { options.tile.fast_math = options.emit.fast_math = true; },
       "allow fused multiply-adds and reordered sums, which round differently");
+}
+
+// Those, and --max-bytes.
+inline void add_target_options(CommandLine& tool, RenderOptions& options) {
+  add_code_options(tool, options);
   tool.option(
       "max-bytes", "N", options.max_bytes,
       "tile fewer loops if the C would be longer than this; 0 for no limit (default: 20000)");

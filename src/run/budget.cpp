@@ -17,6 +17,8 @@ void require_run_bytes(size_t bytes, Origin origin) {
 }
 
 SharedWords Budget::allocate(int64_t words, Origin origin) {
+  // A count past the limit on elements has saturated, and stands for any size at all.
+  if (words > limits::kElements) require_run_bytes(SIZE_MAX, origin);
   const size_t bytes = static_cast<size_t>(words) * sizeof(uint32_t);
   require_run_bytes(live_bytes_ + bytes, origin);
   // calloc leaves the pages untouched, so a huge buffer costs only the part that is used.

@@ -71,7 +71,10 @@ std::optional<Machine::Step> Machine::step_for(NodeId id) {
   const Node& node = graph_[id];
   const NodeIds operands = node.operands;
   const auto scalar_step = [&](Op op, DType result, DType operand) {
-    return Step{.kind = Step::Kind::Scalar,
+    Step::Kind kind = Step::Kind::Scalar;
+    if (result == DType::I32 && op == Op::Add) kind = Step::Kind::AddI32;
+    if (result == DType::I32 && op == Op::Mul) kind = Step::Kind::MulI32;
+    return Step{.kind = kind,
                 .node = id,
                 .a = operands.front(),
                 .b = operands[operands.size() / 2],
@@ -109,7 +112,11 @@ std::optional<Machine::Step> Machine::step_for(NodeId id) {
 void Machine::execute(const Step* step, const Step* end) {
   uint32_t* const scalars = scalars_.data();
   for (; step != end; ++step) {
-    if (step->kind == Step::Kind::Scalar) {
+    if (step->kind == Step::Kind::AddI32) {
+      scalars[step->node] = scalars[step->a] + scalars[step->b];
+    } else if (step->kind == Step::Kind::MulI32) {
+      scalars[step->node] = scalars[step->a] * scalars[step->b];
+    } else if (step->kind == Step::Kind::Scalar) {
       const uint64_t result = step->compute(scalars[step->a], scalars[step->b], scalars[step->c]);
       if (result == Kernel::kError) fail_in(*step);
       scalars[step->node] = static_cast<uint32_t>(result);

@@ -44,7 +44,8 @@ class Machine {
   };
 
   struct Step {
-    enum class Kind : uint8_t { Scalar, Load, Store, Loop, Report, General };
+    // Most of a loop is index arithmetic, so that does without the call that Scalar makes.
+    enum class Kind : uint8_t { AddI32, MulI32, Scalar, Load, Store, Loop, Report, General };
 
     Kind kind;
     NodeId node;

@@ -1,3 +1,4 @@
+#include "cli/render_options.h"
 #include "cli/tool.h"
 #include "session.h"
 
@@ -7,7 +8,7 @@ int main(int argc, char** argv) {
       .name = "uir-run",
       .summary = "execute a program and check its asserts",
       .example = "uir-run --print --show %sum f.uir\n"
-                 "uir-run --load 0=x.npy --save 1=y.npy f.uir",
+                 "uir-run --native --steps=100 --load 0=w.npy --save 0=w.npy f.uir",
       .details = "Exits 0 if every assert holds, 1 at the first that fails, and 2 for an invalid "
                  "program or a runtime error. A FILE of --load or --save holds raw little-endian "
                  "elements, or a NumPy array if its name ends in .npy.",
@@ -21,5 +22,14 @@ int main(int argc, char** argv) {
               "abridge what has more elements or trips than this (default 1000; 0 for no limit)");
   tool.option("steps", "N", options.steps, "run the kernel N times on its own buffers");
   tool.flag("time", options.time, "report the kernel's time, GFLOP/s and GB/s");
+  tool.flag("native", options.native, "compile the program with $CC and run that");
+  NativeOptions& compiling = options.compiling;
+  tool.option(
+      ",O", "0|2", [&](const std::string& level) { compiling.optimize = level != "0"; },
+      "with --native: 0 leaves out simplify and tile");
+  tool.option("min-work", "N", compiling.render.tile.min_work,
+              "with --native: leave smaller loop nests alone");
+  tool.flag("threads", compiling.render.tile.threads, "with --native: add thread loops");
+  cli::add_code_options(tool, compiling.render);
   return tool.run(argc, argv, [&] { return run_session(tool.read_program(), options, tool); });
 }

@@ -52,7 +52,8 @@ void Report::add_trips(std::string_view name, Interpreter& interpreter, NodeId n
     if (++trips <= most_) add_value(name, trip.value, counters_text(trip.counters));
   });
   if (trips > most_) {
-    text_ += fmt::format("%{}: and {} more trips\n", without_sigil(name), trips - most_);
+    text_ += fmt::format("%{}: and {} more trip{}\n", without_sigil(name), trips - most_,
+                         trips - most_ == 1 ? "" : "s");
   } else if (trips == 0) {
     text_ += fmt::format("%{}: never runs; its loop makes no trips, or no effect there uses it\n",
                          without_sigil(name));

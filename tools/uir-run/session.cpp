@@ -1,12 +1,12 @@
 #include "session.h"
 
-#include <chrono>
 #include <cstdio>
 
 #include <fmt/core.h>
 
 #include "buffer_files.h"
 #include "check/check.h"
+#include "engine.h"
 #include "report.h"
 
 namespace uir {
@@ -14,28 +14,35 @@ namespace {
 
 class Session {
  public:
-  Session(const Program& program, const SessionOptions& options)
+  Session(const Program& program, const SessionOptions& options, const cli::Tool& tool)
       : program_(program),
         options_(options),
         saves_(buffer_files(program, "--save", options.saves)),
         shown_(nodes_named(program, options.shows)),
         interpreter_(program, shown_),
         report_(options.max_elements) {
+    RunInputs start;
     for (const BufferFile& file : buffer_files(program, "--load", options.loads)) {
-      inputs_.buffers[file.buffer] = file.load(program);
+      start.buffers[file.buffer] = file.load(program);
     }
+    engine_ = options.native
+                  ? native_engine(interpreter_, std::move(start), program, options.compiling, tool)
+                  : interpreting_engine(interpreter_, std::move(start));
   }
 
   // The asserts and --show see the last step, so they can speak of a model that has been trained.
   Verdict run() {
-    run_kernel(options_.steps - 1);
-    Verdict verdict = interpreter_.check_asserts(inputs_);
+    double seconds = engine_->step(options_.steps - 1);
+    Verdict verdict = engine_->check_asserts();
     for (size_t i = 0; i < shown_.size(); ++i) {
-      report_.add_trips(options_.shows[i], interpreter_, shown_[i], inputs_);
+      report_.add_trips(options_.shows[i], interpreter_, shown_[i], engine_->state());
     }
     if (options_.print || options_.time || !saves_.empty()) {
-      run_kernel(1);
+      seconds += engine_->step(1);
       hand_over_buffers();
+    }
+    if (options_.time) {
+      fmt::print(stderr, "{}", timing_line(seconds, options_.steps, work_of(program_)));
     }
     return verdict;
   }
@@ -43,27 +50,17 @@ class Session {
   const std::string& output() const { return report_.text(); }
 
  private:
-  void run_kernel(int64_t steps) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int64_t step = 0; step < steps; ++step) {
-      std::vector<Tensor> buffers = interpreter_.final_buffers(inputs_);
-      for (size_t i = 0; i < buffers.size(); ++i) inputs_.buffers[i] = std::move(buffers[i].bits);
-    }
-    kernel_time_ += std::chrono::steady_clock::now() - start;
+  Tensor contents_of(size_t buffer) const {
+    const Node& node = program_.graph[program_.buffers[buffer]];
+    return {node.dtype, {node.size()}, engine_->state().buffers.at(buffer)};
   }
 
   void hand_over_buffers() {
-    std::vector<Tensor> contents;
-    for (NodeId buffer : program_.buffers) {
-      const Node& node = program_.graph[buffer];
-      contents.push_back({node.dtype, {node.size()}, std::move(inputs_.buffers[contents.size()])});
-      if (options_.print) report_.add_value(source_name(program_, node.origin), contents.back());
+    for (size_t i = 0; options_.print && i < program_.buffers.size(); ++i) {
+      const Origin origin = program_.graph[program_.buffers[i]].origin;
+      report_.add_value(source_name(program_, origin), contents_of(i));
     }
-    for (const BufferFile& file : saves_) file.save(contents[file.buffer]);
-    if (options_.time) {
-      fmt::print(stderr, "{}",
-                 timing_line(kernel_time_.count(), options_.steps, work_of(program_)));
-    }
+    for (const BufferFile& file : saves_) file.save(contents_of(file.buffer));
   }
 
   const Program& program_;
@@ -72,8 +69,7 @@ class Session {
   std::vector<NodeId> shown_;
   Interpreter interpreter_;
   Report report_;
-  RunInputs inputs_;
-  std::chrono::duration<double> kernel_time_{};
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace
@@ -83,13 +79,15 @@ int run_session(const Program& program, const SessionOptions& options, const cli
   if (options.saves.empty() && options.shows.empty() && !options.print && !options.time) {
     tool.warn(program, warn_if_no_asserts(program));
   }
-  Session session(program, options);
+  Session session(program, options, tool);
   Verdict verdict;
   try {
     verdict = session.run();
   } catch (const RuntimeError&) {
     tool.write(session.output());  // what came before the error helps to explain it
     throw;
+  } catch (const BuildError& error) {
+    throw InvalidInput({}, "", error.what());
   }
   tool.write(session.output());
   if (verdict.kind == Verdict::Kind::Error) throw RuntimeError(verdict.origin, verdict.explanation);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/tool.h"
+#include "native/compile.h"
 
 namespace uir {
 
@@ -16,6 +17,8 @@ struct SessionOptions {
   int64_t max_elements = 1000;
   int64_t steps = 1;
   bool time = false;
+  bool native = false;
+  NativeOptions compiling;
 };
 
 // Returns the exit status.

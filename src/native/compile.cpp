@@ -1,0 +1,22 @@
+#include "native/compile.h"
+
+#include "nest/linearize.h"
+#include "rangeify/rangeify.h"
+#include "rewrite/simplify.h"
+
+namespace uir {
+
+LoadedKernel compile(Program program, const NativeOptions& options) {
+  Nest nest = linearize(options.optimize ? simplify(std::move(program)) : std::move(program));
+  nest.program.asserts.clear();
+  nest.program.out = kNoNode;
+  remove_dead_statements(nest);
+  if (options.optimize) {
+    nest = tune(std::move(nest), options.render).nest;
+  } else {
+    rangeify(nest);
+  }
+  return {emit_c(nest, options.render.emit).code, nest.program.buffers.size()};
+}
+
+}  // namespace uir

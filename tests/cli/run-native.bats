@@ -1,0 +1,94 @@
+# uir-run --native must give what the interpreter gives.
+# shellcheck disable=SC2154  # Bats sets stderr.
+load common
+
+# same_as_interpreted FILE [OPTION...]
+same_as_interpreted() {
+  local expected expected_status=0
+  expected=$(uir-run -w --print --max-elements=0 --steps=2 "$1" 2>&1) || expected_status=$?
+  run "-$expected_status" uir-run -w --print --max-elements=0 --steps=2 --native "$@"
+  expect_stdout "$expected"
+}
+
+# A $CC that notes each time that it is run.
+counting_compiler() {
+  printf '%s\n' '#!/bin/sh' 'echo >>compiles' 'exec clang "$@"' >counting-cc
+  chmod +x counting-cc
+  export CC="$PWD/counting-cc -w"
+}
+
+dividing() {
+  printf '%s\n' '%m = buffer 2 dtype=i32 slot=0 data=[6 0]' '%v = load %m' '%q = div %v %v' \
+    '%write = store %m %q' '%done = after %m %write' >f.uir
+}
+
+@test "the buffers have the interpreter's bits under every exact option" {
+  same_as_interpreted "$ROOT/examples/descent.uir"
+  same_as_interpreted "$ROOT/examples/prefix_sum.uir" -O0
+  same_as_interpreted "$ROOT/examples/softmax.uir" --min-work=0 --target=generic
+  same_as_interpreted "$ROOT/examples/blur.uir" --min-work=0 --threads
+}
+
+@test "bool buffers go in and out" {
+  printf '%s\n' '%m = buffer 3 dtype=bool slot=0 data=[true false false]' '%v = load %m' \
+    '%mask = stack true true false' '%x = xor %v %mask' '%write = store %m %x' \
+    '%done = after %m %write' >f.uir
+  run -0 uir-run --native --print f.uir
+  expect_stdout '%m: bool[3] = [false true false]'
+}
+
+@test "a thread loop runs on the pool" {
+  printf '%s\n' '%m = buffer 100 dtype=i32 slot=0' '%i = range 100 axis=thread' \
+    '%cell = shrink %m %i shape=[]' '%old = load %cell' '%new = add %old %i' \
+    '%write = store %cell %new' '%loop = end %write %i' '%done = after %m %loop' >f.uir
+  same_as_interpreted f.uir
+}
+
+@test "asserts are compiled, and a failure is explained as the interpreter explains it" {
+  counting_compiler
+  uir-run --native "$ROOT/examples/dot.uir"
+  [[ -e compiles ]]
+  sed 's/70\.0/70.5/' "$ROOT/examples/dot.uir" >f.uir
+  same_as_interpreted f.uir
+  contains "$output" 'assert failed: %ok'
+}
+
+@test "an assert that may meet a runtime error is left to the interpreter" {
+  dividing
+  echo '%ok = assert %q %v' >>f.uir
+  run -2 uir-run --native f.uir
+  contains "$output" 'division by zero'
+}
+
+@test "a kernel that may meet one gets a note, and its crash is not called our bug" {
+  dividing
+  CC='clang -fsanitize=integer-divide-by-zero -fsanitize-trap=all' \
+    run -2 --separate-stderr uir-run --native --print f.uir
+  expect_stderr <<'END'
+note: f.uir:3: a runtime error is possible here, and --native would not detect it
+invalid: f.uir:3: the kernel crashed, probably on a runtime error; run it without --native to see which
+END
+}
+
+@test "a kernel is compiled once, and again when it or its cache entry changes" {
+  counting_compiler
+  export XDG_CACHE_HOME="$PWD/a cache"
+  grep -v assert "$ROOT/examples/dot.uir" >f.uir
+  compiles_after_a_run() { uir-run --native --print f.uir >out && wc -l <compiles; }
+  [[ $(compiles_after_a_run) == 1 && $(compiles_after_a_run) == 1 ]]
+  truncate --size=10 "$XDG_CACHE_HOME"/uir/kernels/*.so
+  [[ $(compiles_after_a_run) == 2 ]]
+  sed -i 's/op=add/op=max/' f.uir
+  [[ $(compiles_after_a_run) == 3 ]]
+  contains "$(<out)" '[32.0]'
+}
+
+@test "a missing compiler is named" {
+  CC=no-such-compiler run -2 uir-run --native --print "$ROOT/examples/dot.uir"
+  contains "$output" 'cannot run no-such-compiler'
+}
+
+@test "--time and --native pass through mlc.sh" {
+  run -0 --separate-stderr mlc.sh run --native --time "$ROOT/examples/matmul.uir"
+  [[ $stderr =~ ^time:\ .*,\ [0-9.]+\ GFLOP/s,\ [0-9.]+\ GB/s$ ]]
+}

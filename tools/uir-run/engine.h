@@ -1,0 +1,31 @@
+// The two ways to run a program, behind one interface. Each holds the buffers between steps.
+#pragma once
+
+#include <memory>
+
+#include "cli/tool.h"
+#include "native/compile.h"
+#include "run/interpreter.h"
+
+namespace uir {
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  // Runs the kernel `count` times, and returns the seconds that the kernel itself took.
+  virtual double step(int64_t count) = 0;
+  // What the next step would start from. After a step, that is every buffer.
+  virtual const RunInputs& state() = 0;
+  // On that state.
+  virtual Verdict check_asserts() = 0;
+};
+
+std::unique_ptr<Engine> interpreting_engine(Interpreter& interpreter, RunInputs start);
+
+// It still needs the interpreter, for the verdicts that C cannot give and to explain a failure.
+std::unique_ptr<Engine> native_engine(Interpreter& interpreter, RunInputs start,
+                                      const Program& program, const NativeOptions& options,
+                                      const cli::Tool& tool);
+
+}  // namespace uir
