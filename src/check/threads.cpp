@@ -155,8 +155,9 @@ class ThreadChecker {
     const std::string name = checking_.name_of(storage);
     Diagnostic error{
         checking_.statement_of(access), rule::kThreads,
-        fmt::format("this {} may race with other trips of {} over {}: {}",
-                    spelling(graph_[access].op), checking_.name_of(thread), name, why),
+        fmt::format("this {} {} may race with other trips of {}: {}",
+                    graph_[access].op == Op::Load ? "load from" : "store into", name,
+                    checking_.name_of(thread), why),
         graph_[storage].op == Op::Alloc
             ? fmt::format("each trip would get its own {} if nothing outside the loop used it",
                           name)

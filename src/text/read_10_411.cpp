@@ -36,6 +36,7 @@ struct Token {
   std::string_view text;  // a definition's stops before the =
   uint32_t line = 1;
   std::string_view comment_before;  // the first since the previous token
+  uint32_t end = 0;
 };
 
 class Lexer {
@@ -49,7 +50,11 @@ class Lexer {
     if (at_ == text_.size()) return token;
     token.kind = scan();
     token.text = text_.substr(begin, at_ - begin);
-    if (token.kind == Token::Kind::Reference && take_equals()) token.kind = Token::Kind::Definition;
+    token.end = at_;
+    if (token.kind == Token::Kind::Reference && take_equals()) {
+      token.kind = Token::Kind::Definition;
+      token.end = at_;
+    }
     return token;
   }
 
@@ -116,7 +121,7 @@ class BindingReader {
 
   std::string_view take() {
     const std::string_view text = token_.text;
-    last_end_ = builder_.span_of(text).end;
+    last_end_ = token_.end;
     token_ = lexer_.next();
     if (!std::ranges::all_of(text, is_visible)) {
       fail(text, rule::kText, "outside comments, only printable ASCII is allowed");

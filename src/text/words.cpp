@@ -124,9 +124,10 @@ Key list_key(Op op) {
   }
 }
 
-// One slip is allowed for every three letters, and the work on a very long word is bounded.
+// A short word is allowed one slip and a long one two, and the work on a very long word is bounded.
 NearestWord::NearestWord(std::string_view typed)
-    : typed_(typed), too_far_(typed.size() > 64 ? 0 : std::min<size_t>(typed.size() / 3, 2) + 1) {}
+    : typed_(typed),
+      too_far_(typed.size() > 64 ? 0 : std::min<size_t>((typed.size() + 2) / 4, 2) + 1) {}
 
 // The edit distance, in which swapping two neighbours is one edit.
 void NearestWord::offer(std::string_view word) {
