@@ -42,6 +42,7 @@ class Facts {
          loop != kNoNode; loop = placement.parent_of(loop)) {
       counters.insert(0, " %" + std::string(source_name(program_, program_.graph[loop].origin)));
     }
+    if (node.op == Op::Range) return counters.empty() ? "a loop" : "a loop in" + counters;
     return counters.empty() ? "outside" : "in" + counters;
   }
 

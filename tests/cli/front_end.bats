@@ -106,7 +106,7 @@ END
   expect_stdout <<'END'
 # uir 1 dialect=classic source="f.uir" checked
 %y = buffer 8 dtype=i32 slot=0              # memory i32[8], outside  # line 1
-%i = range 4                                # i32, [0, 3], outside  # line 2
+%i = range 4                                # i32, [0, 3], a loop  # line 2
 %k = mul %i 2                               # i32, [0, 6], in %i  # line 3
 %at = shrink %y %k shape=[]                 # memory i32, in %i  # line 4
 %put = store %at 1                          # void, in %i  # line 5
