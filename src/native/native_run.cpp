@@ -27,7 +27,9 @@ NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs) {
   for (NodeId id : program.buffers) {
     const Node& node = program.graph[id];
     const auto given = inputs.buffers.find(buffers_.size());
-    const Bits bits = given != inputs.buffers.end() ? given->second : initial_contents(program, id);
+    const bool is_given = given != inputs.buffers.end();
+    const Bits declared = is_given ? Bits() : initial_contents(program, id);
+    const Bits& bits = is_given ? given->second : declared;
     const std::shared_ptr<char> bytes = aligned_bytes(bits.size() * bytes_of(node.dtype));
     if (node.dtype == DType::Bool) {
       std::ranges::copy(bits, bytes.get());

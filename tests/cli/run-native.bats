@@ -18,8 +18,8 @@ counting_compiler() {
 }
 
 dividing() {
-  printf '%s\n' '%m = buffer 2 dtype=i32 slot=0 data=[6 0]' '%v = load %m' '%q = div %v %v' \
-    '%write = store %m %q' '%done = after %m %write' >f.uir
+  printf '%s\n' '%m = buffer 2 dtype=i32 slot=0 data=[6 0]' '%v = load %m' \
+    '%six = expand 6 shape=[2]' '%q = div %six %v' '%write = store %m %q' '%done = after %m %write' >f.uir
 }
 
 @test "the buffers have the interpreter's bits under every exact option" {
@@ -65,8 +65,8 @@ dividing() {
   CC='clang -fsanitize=integer-divide-by-zero -fsanitize-trap=all' \
     run -2 --separate-stderr uir-run --native --print f.uir
   expect_stderr <<'END'
-note: f.uir:3: a runtime error is possible here, and --native would not detect it
-invalid: f.uir:3: the kernel crashed, probably on a runtime error; run it without --native to see which
+note: f.uir:4: a runtime error is possible here, and --native would not detect it
+invalid: f.uir:4: the kernel crashed, probably on a runtime error; run it without --native to see which
 END
 }
 
