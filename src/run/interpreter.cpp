@@ -2,8 +2,8 @@
 //
 // The language runs each assert alone. That would be quadratic, so the asserts share one execution
 // where that gives the same verdicts: a runtime error does not stop it, but poisons the nodes that
-// depend on it, and only a poisoned assert reports it. Forked versions are the exception, since
-// two asserts may then need different contents in one memory.
+// depend on it, and only a poisoned assert reports it. An assert beyond a fork of versions does run
+// alone, since another may need different contents in the same memory.
 #include "run/interpreter.h"
 
 #include <algorithm>
@@ -43,6 +43,21 @@ NodeIds take_item(const Graph& graph, const Placement& placement, NodeIds& order
   const NodeIds item(order.begin(), std::ranges::find(order, last) + 1);
   order = order.subspan(item.size());
   return item;
+}
+
+// Marks the afters that share their version with another, and all that uses them.
+std::vector<bool> beyond_forks(const Graph& graph) {
+  std::vector<uint32_t> successors(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op == Op::After) ++successors[graph[id].operands[0]];
+  }
+  std::vector<bool> beyond(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    beyond[id] = (node.op == Op::After && successors[node.operands[0]] > 1) ||
+                 std::ranges::any_of(node.operands, [&](NodeId used) { return beyond[used]; });
+  }
+  return beyond;
 }
 
 // The first runtime error that each node depends on.
@@ -125,7 +140,8 @@ struct Interpreter::Prepared {
     return machine.read(id);
   }
 
-  Verdict check_together(size_t first, size_t count, NodeIds order, const RunInputs& inputs) const;
+  Verdict check_together(std::span<const size_t> asserts, NodeIds order,
+                         const RunInputs& inputs) const;
 
   std::optional<Program> inlined;
   const Program& program;
@@ -136,7 +152,7 @@ struct Interpreter::Prepared {
 };
 
 // Stops as soon as an assert is known not to hold and all those before it are known to.
-Verdict Interpreter::Prepared::check_together(size_t first, size_t count, NodeIds order,
+Verdict Interpreter::Prepared::check_together(std::span<const size_t> asserts, NodeIds order,
                                               const RunInputs& inputs) const {
   Machine machine(program, placement, inputs, order);
   Poison poison(graph);
@@ -160,7 +176,7 @@ Verdict Interpreter::Prepared::check_together(size_t first, size_t count, NodeId
     machine.retire(item);
   };
 
-  for (size_t index = first; index < first + count; ++index) {
+  for (size_t index : asserts) {
     const NodeId id = program.asserts[index];
     while (!judged[id]) run_next_item();
     const RuntimeError* error = poison.of(id);
@@ -188,15 +204,24 @@ Interpreter::~Interpreter() = default;
 Verdict Interpreter::check_asserts(const RunInputs& inputs) {
   Prepared& self = *prepared_;
   const std::vector<NodeId>& asserts = self.program.asserts;
-  if (!self.placement.has_forks()) {
-    return self.check_together(0, asserts.size(), self.order_for(asserts), inputs);
-  }
+  const std::vector<bool> forked =
+      self.placement.has_forks() ? beyond_forks(self.graph) : std::vector<bool>(self.graph.size());
+  std::vector<size_t> sharing;
+  std::vector<NodeId> roots;
   for (size_t i = 0; i < asserts.size(); ++i) {
-    const std::vector<NodeId> order = execution_order(self.graph, self.placement, {&asserts[i], 1});
-    Verdict verdict = self.check_together(i, 1, order, inputs);
-    if (!verdict.holds()) return verdict;
+    if (forked[asserts[i]]) continue;
+    sharing.push_back(i);
+    roots.push_back(asserts[i]);
   }
-  return {};
+  Verdict shared = self.check_together(sharing, self.order_for(roots), inputs);
+
+  for (size_t i = 0; i < (shared.holds() ? asserts.size() : shared.assert_index); ++i) {
+    if (!forked[asserts[i]]) continue;
+    const std::vector<NodeId> order = execution_order(self.graph, self.placement, {&asserts[i], 1});
+    Verdict alone = self.check_together({&i, 1}, order, inputs);
+    if (!alone.holds()) return alone;
+  }
+  return shared;
 }
 
 std::vector<Tensor> Interpreter::final_buffers(const RunInputs& inputs) {

@@ -89,26 +89,37 @@ TEST(Asserts, AnErrorInALoopReachesOnlyWhatFollowsTheLoop) {
   EXPECT_THAT(verdict.explanation, HasSubstr("%i = 1"));
 }
 
+// One store is listed in a loop and also has an after of its own, and each branch goes its own way.
+constexpr std::string_view kFork = R"(
+  %m = buffer 3 dtype=i32 slot=0
+  %first = shrink %m 0 shape=[]
+  %once = store %first 5
+  %other = buffer 1 dtype=i32 slot=1
+  %i = range 1
+  %cell = shrink %other %i shape=[]
+  %each = store %cell %i
+  %loop = end %once %each %i
+
+  %left = after %m %once
+  %second = shrink %left 1 shape=[]
+  %six = store %second 6
+  %left_done = after %left %six
+  %a = load %left_done
+  %want_a = stack 5 6 0
+
+  %right = after %m %loop
+  %third = shrink %right 2 shape=[]
+  %seven = store %third 7
+  %right_done = after %right %seven
+  %b = load %right_done
+  %want_b = stack 5 0 7
+)";
+
 TEST(Asserts, EachSeesItsOwnBranchOfAForkedVersion) {
-  EXPECT_TRUE(verdict_of(R"(
-    %m = buffer 2 dtype=i32 slot=0
-    %first = shrink %m 0 shape=[]
-    %once = store %first 5
-    %short = after %m %once
-    %i = range 1
-    %second = shrink %short 1 shape=[]
-    %value = add %i 9
-    %other = buffer 1 dtype=i32 slot=1
-    %cell = shrink %other %i shape=[]
-    %each = store %cell %value
-    %loop = end %once %each %i
-    %long = after %m %loop
-    %a = load %short
-    %b = load %long
-    %want = stack 5 0
-    %ok_a = assert %a %want
-    %ok_b = assert %b %want)")
-                  .holds());
+  const std::string both = std::string(kFork) + "%x = assert %a %want_a\n%y = assert %b %want_b\n";
+  EXPECT_TRUE(verdict_of(both).holds());
+  EXPECT_EQ(verdict_of(both + "%plain = assert 1 2\n%forked = assert %a %want_b").name, "plain");
+  EXPECT_EQ(verdict_of(both + "%forked = assert %a %want_b\n%plain = assert 1 2").name, "forked");
 }
 
 TEST(Calls, IgnoredArgumentsAreComputedOnlyAwayFromMemory) {
