@@ -7,6 +7,7 @@
 #include "check/versions.h"
 #include "data/data_file.h"
 #include "desugar/sugar.h"
+#include "ir/limits.h"
 #include "types/typing.h"
 
 namespace uir {
@@ -141,8 +142,7 @@ Checked check(std::shared_ptr<const Source> source, Diagnostics syntax_errors,
               const CheckOptions& options, bool wants_warnings) {
   Checked result{{source->header, source}, std::move(syntax_errors)};
   // The reader gave up, so the rest of the program is missing.
-  if (result.errors.size() >= kMostDiagnostics ||
-      std::ranges::count(result.errors, rule::kLimits, &Diagnostic::rule) != 0) {
+  if (result.errors.size() >= kMostDiagnostics || source->statements.size() > limits::kStatements) {
     return result;
   }
   Checker checker(result.program, options);

@@ -140,6 +140,16 @@ END
 END
 }
 
+@test "render with nothing stored" {
+  says 0 uir-emit-c <<'END'
+%a = add 1 2
+---
+warning: f.uir: the program stores into no buffer, so its kernel does nothing
+  help: a kernel's only outputs are its buffers
+  rule: docs/language.md#outputs
+END
+}
+
 @test "run with no asserts" {
   says 0 uir-run <<'END'
 %a = add 1 2
@@ -157,6 +167,18 @@ END
     run --separate-stderr bash -c "$pipe"
     [[ $(grep -c '^warning: f.uir:1: the buffer %x is never used' <<<"$stderr") == 1 ]]
   done
+}
+
+@test "a file whose lines end in CR alone is not silently empty" {
+  printf '# a comment\r%%ok = assert 1 2\r' >f.uir
+  run --separate-stderr -0 uir-check f.uir
+  expect_stderr <<'END'
+warning: f.uir:1:12: a CR alone does not end a line, so the whole file is one line
+  help: save it with LF or CRLF line ends
+  rule: docs/language.md#text
+END
+  run --separate-stderr -2 uir-check --dialect=10-411 f.uir
+  contains "$stderr" 'note: a CR alone does not end a line'
 }
 
 @test "uir-check warns again about a saved stage" {
