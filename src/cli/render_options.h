@@ -28,4 +28,13 @@ inline void add_target_options(CommandLine& tool, RenderOptions& options) {
       "tile fewer loops if the C would be longer than this; 0 for no limit (default: 20000)");
 }
 
+// Those, and --min-work and --threads.
+inline void add_tile_options(CommandLine& tool, RenderOptions& options) {
+  add_target_options(tool, options);
+  tool.option(
+      "min-work", "N", options.tile.min_work,
+      "leave a nest alone if its body runs fewer times; 0 tiles all it can (default: 2048)");
+  tool.flag("threads", options.tile.threads, "add axis=thread loops");
+}
+
 }  // namespace uir::cli

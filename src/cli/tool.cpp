@@ -169,7 +169,8 @@ Program Tool::read_program(Input input) {
 void Tool::write_program(const Program& program, const PrintOptions& options) const {
   try {
     // The checker keeps the text, so there is only ever one copy of it.
-    write(uir::read_program(Input{.bytes = print_program(program, options)}).source->text);
+    Input printed{.bytes = print_program(program, options)};
+    write(uir::read_program(std::move(printed), {.reads_data_files = false}).source->text);
   } catch (const InvalidProgram& error) {
     report_bug(*error.source, error.errors, "made a program that is not valid");
     throw Exit{kOurBug};

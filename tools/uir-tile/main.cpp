@@ -14,11 +14,7 @@ int main(int argc, char** argv) {
                              "--fast-math, every result keeps its bits."});
   RenderOptions options;
   bool explains = false;
-  cli::add_target_options(tool, options);
-  tool.option(
-      "min-work", "N", options.tile.min_work,
-      "leave a nest alone if its body runs fewer times; 0 tiles all it can (default: 2048)");
-  tool.flag("threads", options.tile.threads, "add axis=thread loops");
+  cli::add_tile_options(tool, options);
   tool.flag("explain", explains, "say on stderr what was tiled, and why the rest was not");
   return tool.run(argc, argv, [&] {
     const Tuned tuned = tune(linearize(tool.read_program()), options);

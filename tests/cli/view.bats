@@ -1,0 +1,140 @@
+#!/usr/bin/env bats
+# uir-view: the page, driven in headless Chromium, and the Graphviz output.
+# shellcheck disable=SC2016,SC2154  # The quoted $ is JavaScript's. Bats sets stderr.
+load common
+
+setup() {
+  common_setup
+  cp "$ROOT"/examples/{dot,matmul,index_math,prefix_sum}.uir .
+}
+
+# browse PAGE [CHROMIUM_OPTION...]: runs the JavaScript on stdin as a visitor to the page, with the
+# helpers of visitor.js, and fails if any `expect` does or if the page throws.
+browse() {
+  {
+    sed '/<title>/r '<(echo '<script>' && cat "$BATS_TEST_DIRNAME/visitor.js" && echo '</script>') "${1%%#*}"
+    printf '<script>visit(() => {%s})</script>' "$(cat)"
+  } >visited.html
+  # The page is a local file of our own, and the browser is given no way to reach a network.
+  HOME=$PWD timeout 120 chromium --headless --no-sandbox --disable-gpu --no-proxy-server \
+    --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --window-size=1400,900 \
+    "${@:2}" --dump-dom "file://$PWD/visited.html#${1#*#}" 2>browser.log >dom.html
+  run -0 grep -oP '(?<=<output>)[^<]*(?=</output>)' dom.html
+  expect_stdout "all as expected"
+}
+
+@test "pointing at a line lights what it became, what it came from, and what is known of it" {
+  mlc.sh explore matmul.uir --target=avx2 -o page.html
+  browse page.html <<'END'
+    expect(texts('#left nav button'), 'source,desugar,simplify,rangeify,tile,linearize,C');
+    hover('#left', '%prod =');
+    expect(texts('#right .lit code'), /^%prod = mul %\w+ %\w+$/);
+    expect(texts('#inspector dd'), /^f32\[256 128 128\],none/);
+    expect(texts('#inspector .remark'), /rangeify.*%prod/);
+
+    hover('#right', 'range 256');
+    expect(texts('#left .lit code'), /= reduce/);
+    expect(texts('#inspector dd'), /^i32,0\.\.255,%\w+ › %\w+/);
+
+    hover('#left', '%a_ki =');
+    expect(texts('#right .lit, #right .heir').length > 0, true);
+
+    click('#right nav button', 'C');
+    hover('#left', '%prod =');
+    expect(texts('#right .lit code, #right .heir code'), /\+ .* \* /);
+    expect(texts('#remarks .badge'), /tile.*rangeify/);
+
+    click('#left .row', '%prod =');
+    hover('#left', '%put ');
+    expect(texts('#left .cursor code'), /^%prod/);
+END
+}
+
+@test "everything can be done from the keyboard" {
+  uir-view index_math.uir -o page.html
+  browse 'page.html#left=source&right=simplify&line=7' <<'END'
+    expect(texts('#left .cursor code'), /^%out/);
+    expect(texts('#inspector .remark'), /simplify.*→/);
+    press('ArrowUp');
+    expect(texts('#left .cursor code'), /^%start/);
+    press('ArrowRight', '2');
+    expect(texts('#right .cursor code'), '%start = mul %row 8');
+    press('n');
+    expect(texts('nav [aria-pressed=true]'), 'desugar,simplify');
+    press('p', 'g');
+    expect(texts('#right .node').length, 5);
+    expect(texts('#right .node.cursor text'), /^%\w+ : i32/);
+    expect(location.hash, /left=source&right=desugar.graph/);
+
+    const light = getComputedStyle(document.body).backgroundColor;
+    press('t');
+    expect(getComputedStyle(document.body).backgroundColor !== light, true);
+END
+}
+
+@test "an invalid program gets a page with its errors in place, and the user's text stays text" {
+  name='<img src=x onerror=alert(1)> "&amp;.uir'
+  printf '%s\n' '# </script><b>bold</b> <!-- /*SCRIPT*/' '%a = add 1 2.0' '%b = add 1 1' '%c = <i>' >"$name"
+  run -2 --separate-stderr uir-view "$name" -o page.html
+  contains "$stderr" "invalid: "
+  browse page.html <<'END'
+    expect(texts('h1'), '<img src=x onerror=alert(1)> "&amp;.uir');
+    expect(texts('.comment')[0], '# <\/script><b>bold</b> <' + '!-- /*SCRIPT*/');
+    expect(texts('img, main b, main i').length, 0);
+    expect(texts('#left .row.error .gutter'), '2,4');
+    expect(texts('#left .row.error + .message')[0], /add/);
+END
+}
+
+@test "a program of 5,000 statements can be walked, as text and as a graph" {
+  {
+    echo '%b = buffer 1 dtype=f32 slot=0' && echo '%c = shrink %b 0 shape=[]' && echo '%x0 = load %c'
+    seq 5000 | awk '{ printf "%%x%d = %s %%x%d %d.5\n", $1, $1 % 2 ? "add" : "mul", $1 - 1, $1 }'
+    echo '%s = store %c %x5000' && echo '%done = after %b %s'
+  } >long.uir
+  uir-view long.uir -o page.html
+  browse page.html <<'END'
+    expect(texts('#left .row').length, 5005);
+    press('End', 'ArrowUp', 'ArrowUp');
+    expect(texts('#right .lit code'), '%x5000 = mul %x4999 5000.5');
+    expect(isInSight('#right .lit'), true);
+    press('g');
+    expect(texts('#left .box'), /^%x4999 .*,%x5000 .*,%s = store/);
+END
+}
+
+@test "the page refers to nothing outside itself, and is the same each time" {
+  uir-view dot.uir -o page.html
+  run -1 grep -E '\b(src|href)=|url\(|@import' page.html
+  uir-view dot.uir | cmp - page.html
+}
+
+@test "a valid program that has no C still has a page, which says why" {
+  printf '%s\n' '%b = buffer 1 dtype=i32 slot=0' '%p = param 0 dtype=i32 shape=[1]' \
+    '%s = store %b %p' '%done = after %b %s' >free.uir
+  uir-view free.uir -o page.html
+  grep -q 'invalid: free.uir:2' page.html
+}
+
+@test "the page is still made without Graphviz" {
+  PATH=$UIR_BIN uir-view dot.uir -o page.html
+  run -1 grep -F 'u003csvg' page.html
+}
+
+@test "--dot nests the loops, and sets memory apart" {
+  uir-rangeify matmul.uir | uir-view --dot >piped.dot
+  uir-view --dot --stage=rangeify matmul.uir >staged.dot
+  for file in piped.dot staged.dot; do
+    [[ $(grep -oP '^ *subgraph' "$file" | awk '{ print length }' | xargs) == "10 12 14" ]]
+    grep -q '%A : .*shape=cylinder' "$file"
+    run -1 grep '%prod : .*shape=cylinder' "$file"
+    run -0 --separate-stderr dot -Tsvg "$file"
+    expect_stderr ""
+  done
+}
+
+@test "--dot draws statements that share a line in the 10-411 dialect" {
+  run -0 uir-view --dot --dialect=10-411 <<<$'%a = add 1 2 %b = mul\n%a %a %ok = assert %b 9'
+  contains "$output" 'r0 -> r1'
+  contains "$output" 'r1 -> r2'
+}
