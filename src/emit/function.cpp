@@ -90,6 +90,9 @@ void Function::write_loop(const Statement& loop) {
     write_transposing_loops(loop);
   } else if (graph_[loop.node].axis() == Axis::Thread) {
     write_thread_loop(loop);
+  } else if (graph_.integer_value(graph_[loop.node].operands[0]) == 1) {
+    values_.set_counter(loop.node, "0");
+    scope_.innermost().add(body_of(loop));
   } else {
     const std::string counter = scope_.fresh_name(loop.node);
     values_.set_counter(loop.node, counter);

@@ -3,6 +3,7 @@
 // A function holds one part of the nest. What that part uses from outside becomes a parameter.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
@@ -61,7 +62,7 @@ class Scope {
   size_t first_depth_;
   bool is_anonymous_;
   Names names_;
-  std::vector<std::pair<NodeId, Code>> blocks_;
+  std::deque<std::pair<NodeId, Code>> blocks_;  // references outlast opening another
   std::vector<Capture> captures_;
   std::map<NodeId, Variable> storage_;
 };

@@ -18,7 +18,9 @@ constexpr size_t kLongestExpression = 72;
 const Expr& Values::of(NodeId id) {
   post_order(
       graph_, id, [&](NodeId next) { return is_known(next); },
-      [&](NodeId next) { define(next, spell(next)); });
+      [&](NodeId next) {
+        define(next, spell(next), next != id || graph_[id].dtype == DType::I32);
+      });
   return known_.at(id);
 }
 
@@ -71,11 +73,12 @@ Expr Values::spell_stack(const Node& stack) {
   return {fmt::format("{{{}}}", comma_separated(elements))};
 }
 
-void Values::define(NodeId id, Expr value) {
+void Values::define(NodeId id, Expr value, bool is_operand) {
   const Node& node = graph_[id];
   std::string type = value.is_vector ? vector_type(node.dtype, context_.options.target)
                                      : std::string(c_type(node.dtype));
-  if (context_.is_named[id] || (node.is_scalar() && value.text.size() > kLongestExpression)) {
+  if (context_.is_named[id] ||
+      (is_operand && node.is_scalar() && value.text.size() > kLongestExpression)) {
     const std::string name = scope_.fresh_name(id);
     if (!node.is_scalar()) type.insert(0, is_constant_table(node) ? "static const " : "const ");
     scope_.block_of(id).add(

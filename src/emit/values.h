@@ -33,7 +33,8 @@ class Values {
   Expr spell(NodeId id);
   Expr spell_stack(const Node& stack);
   void read_short_vector(NodeId id);
-  void define(NodeId id, Expr value);
+  // An operand is kept short. What a statement stores may be as long as it likes.
+  void define(NodeId id, Expr value, bool is_operand = true);
   bool is_constant_table(const Node& node) const;
 
   Context& context_;

@@ -74,7 +74,10 @@ struct Graph::Own {
 int64_t element_count(Dims shape) {
   constexpr int64_t kTooMany = limits::kElements + 1;
   int64_t count = 1;
-  for (int64_t extent : shape) count = std::min(count * std::min(extent, kTooMany), kTooMany);
+  for (int64_t extent : shape) {
+    count = extent > kTooMany / count ? kTooMany : count * extent;
+    if (count == 0) break;
+  }
   return count;
 }
 

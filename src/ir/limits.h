@@ -9,8 +9,10 @@ namespace uir::limits {
 constexpr size_t kFileBytes = size_t{1} << 30;
 constexpr size_t kStatements = 10'000'000;
 constexpr size_t kRank = 32;
-// Every element must have an i32 offset.
-constexpr int64_t kElements = INT32_MAX;
+// A value may be far larger than memory, as the products of a matmul are.
+constexpr int64_t kElements = int64_t{1} << 48;
+// Every element that is stored must have an i32 offset, and every loop an i32 trip count.
+constexpr int64_t kStoredElements = INT32_MAX;
 constexpr size_t kRunBytes = size_t{8} << 30;
 // A C program's static data must stay under 2 GiB to link.
 constexpr int64_t kScratchBytes = 2'000'000'000;

@@ -40,6 +40,18 @@ void Builder::end_loop() {
   append(std::move(finished));
 }
 
+void Builder::as_one_statement(const std::function<void()>& body) {
+  const size_t first = open_.front().body.size();
+  body();
+  Block& top = open_.front().body;
+  if (top.size() - first < 2) return;
+  const auto start = top.begin() + static_cast<ptrdiff_t>(first);
+  Statement together{counter(1, "once"),
+                     {std::make_move_iterator(start), std::make_move_iterator(top.end())}};
+  top.erase(start, top.end());
+  append(std::move(together));
+}
+
 NodeId Builder::counter(int64_t trips, const char* role, Axis axis) {
   const OriginScope scope(graph_, graph_.origin().derived(role));
   return graph_.range(graph_.integer(trips), axis);

@@ -1,6 +1,7 @@
 // Writes the statements of a nest in order, as one would by hand.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -24,6 +25,9 @@ class Builder {
 
   void begin_loop(NodeId range);
   void end_loop();
+  // Calls body(). At top level, the statements that it makes are kept together in a loop of one
+  // trip, so that they become one C function with their scratch as its locals.
+  void as_one_statement(const std::function<void()>& body);
 
   // Calls body(counter) to fill a new loop. A plain loop of one trip is just its body.
   template <typename Body>

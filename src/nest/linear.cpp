@@ -10,6 +10,9 @@ constexpr int kMostNodesTakenApart = 256;
 
 int64_t wrap(int64_t value) { return static_cast<int32_t>(value); }
 
+int64_t plus(uint64_t a, uint64_t b) { return static_cast<int64_t>(a + b); }
+int64_t times(uint64_t a, uint64_t b) { return static_cast<int64_t>(a * b); }
+
 // The constant that `node` multiplies an operand by, and that operand.
 std::optional<Linear::Term> as_scaling(const Graph& graph, const Node& node) {
   if (node.op != Op::Mul && node.op != Op::Shl && node.op != Op::MaskedShl) return std::nullopt;
@@ -36,12 +39,12 @@ Linear Linear::without(NodeId id) const {
 }
 
 Linear operator+(const Linear& a, const Linear& b) {
-  Linear sum{a.terms, wrap(a.constant + b.constant)};
+  Linear sum{a.terms, plus(a.constant, b.constant)};
   for (const Linear::Term& term : b.terms) {
     const auto at = std::ranges::lower_bound(sum.terms, term.atom, {}, &Linear::Term::atom);
     if (at == sum.terms.end() || at->atom != term.atom) {
       sum.terms.insert(at, term);
-    } else if (at->scale = wrap(at->scale + term.scale); at->scale == 0) {
+    } else if (at->scale = plus(at->scale, term.scale); at->scale == 0) {
       sum.terms.erase(at);
     }
   }
@@ -51,10 +54,10 @@ Linear operator+(const Linear& a, const Linear& b) {
 Linear operator-(const Linear& a, const Linear& b) { return a + b * -1; }
 
 Linear operator*(const Linear& a, int64_t factor) {
-  Linear product = Linear::of(wrap(a.constant * wrap(factor)));
+  Linear product = Linear::of(times(a.constant, factor));
   for (const Linear::Term& term : a.terms) {
-    const int64_t scale = wrap(term.scale * wrap(factor));
-    if (scale != 0) product.terms.push_back({term.atom, scale});
+    if (const int64_t scale = times(term.scale, factor); scale != 0)
+      product.terms.push_back({term.atom, scale});
   }
   return product;
 }
@@ -99,12 +102,14 @@ NodeId build(Graph& graph, const Linear& form) {
 }
 
 Interval bounds_of(const Linear& form, Bounds& bounds) {
-  // A product is within 2^62, so the sum cannot overflow while it is kept within 2^61.
-  constexpr Interval kHuge{-(int64_t{1} << 61), int64_t{1} << 61};
+  constexpr int64_t kLargest = int64_t{1} << 62;
+  constexpr Interval kHuge{-kLargest, kLargest};
   Interval sum = Interval::of(form.constant);
   for (const Linear::Term& term : form.terms) {
-    sum = sum + bounds.of(term.atom) * Interval::of(term.scale);
-    if (!sum.within(kHuge)) return kHuge;
+    const Interval atom = bounds.of(term.atom);
+    const int64_t most_scale = (kLargest - 1) / std::max<int64_t>({-atom.lo, atom.hi, 1});
+    if (!sum.within(kHuge) || term.scale < -most_scale || term.scale > most_scale) return kHuge;
+    sum = sum + atom * Interval::of(term.scale);
   }
   return sum;
 }

@@ -9,7 +9,8 @@
 
 namespace uir {
 
-// Arithmetic wraps as i32 does, so a form always equals the expression that it was taken from.
+// A form equals its expression in the low 32 bits, so it is right where i32 wraps. Its own
+// arithmetic has 64, for positions in values that are never stored.
 struct Linear {
   struct Term {
     NodeId atom;  // a scalar i32 node that is not itself taken apart

@@ -5,13 +5,32 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/core.h>
+
+#include "ir/error.h"
+#include "ir/limits.h"
 #include "ir/post_order.h"
 #include "nest/fold.h"
+#include "text/rules.h"
 
 namespace uir {
 namespace {
 
 Shape flat(int64_t size) { return size == 1 ? Shape{} : Shape{size}; }
+
+[[noreturn]] void refuse_size(const Node& node) {
+  throw InvalidInput(node.origin, rule::kLimits,
+                     fmt::format("loops for this would need an index past the limit of {}",
+                                 limits::kStoredElements));
+}
+
+// One loop if that has few enough trips, and else one for each axis.
+Shape folded_trips(const Node& source, const Node& reduce) {
+  const Dims popped = source.shape.first(source.shape.size() - reduce.shape.size());
+  if (element_count(popped) <= limits::kStoredElements) return {element_count(popped)};
+
+  return {popped.begin(), popped.end()};
+}
 
 }  // namespace
 
@@ -51,6 +70,7 @@ void Kernels::materialize(NodeId id) {
     graph_.claim(copy_[id], node.origin);
     return;
   }
+  if (node.size() > limits::kStoredElements) refuse_size(node);
   const Place temporary{builder_.alloc(node.dtype, node.size(), "tmp")};
   if (node.op == Op::Pad) {
     const Layout interior = interior_of(from_, node);  // the rest of an alloc is zeros already
@@ -117,13 +137,14 @@ Kernels::Kernel Kernels::shape_kernel(NodeId value, NodeId opened, const Layout*
       const OriginScope scope(graph_, from_[reduce].origin.derived());
       const NodeId source = from_[reduce].operands[0];
       const int64_t results = from_[reduce].size();
-      if (folded.empty()) folded = {from_[source].size() / results};
+      if (folded.empty()) folded = folded_trips(from_[source], from_[reduce]);
       kernel.folded = make_loops(folded, folded_axis_name);
       const Linear& result = kernel.outer.elements[reduce].front().position;
       kernel.inner = trace(source, kNoNode, kernel.folded.position * results + result);
     }
 
     const std::optional<Positions::Split> split = positions_.wanted_split();
+    if (!split && positions_.overflows()) refuse_size(from_[value]);
     if (!split) return kernel;
     const bool is_kept = std::ranges::count(kernel.kept.counters, split->counter) != 0;
     const std::vector<NodeId>& counters = (is_kept ? kernel.kept : kernel.folded).counters;

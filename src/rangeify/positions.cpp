@@ -7,6 +7,7 @@ namespace uir {
 void Positions::begin_attempt() {
   first_of_attempt_ = graph_.size();
   wanted_.reset();
+  overflows_ = false;
 }
 
 Positions::Located Positions::in_source(const Layout& layout, Linear position) {
@@ -38,13 +39,10 @@ Positions::Division Positions::divide(const Linear& value, int64_t divisor) {
   }
   const Interval rest = bounds_of(result.remainder, bounds_);
   const int64_t whole = scalar_ops::floor_div(rest.lo, divisor);
-  if (bounds_of(value, bounds_).fits_i32() && rest.hi - whole * divisor <= INT32_MAX) {
-    result.quotient = result.quotient + Linear::of(whole);
-    result.remainder = result.remainder - Linear::of(whole * divisor);
-    if (rest.hi - whole * divisor < divisor) return result;
-  } else {
-    result = {{}, value};
-  }
+  result.quotient = result.quotient + Linear::of(whole);
+  result.remainder = result.remainder - Linear::of(whole * divisor);
+  if (rest.hi - whole * divisor < divisor) return result;
+  overflows_ |= rest.hi - whole * divisor > INT32_MAX;
   want_split(result.remainder, divisor);
   const NodeId dividend = build(graph_, result.remainder);
   const NodeId by = graph_.integer(divisor);

@@ -33,6 +33,8 @@ class Positions {
   // Counters made from now on belong to a new attempt at a kernel, and may be split.
   void begin_attempt();
   std::optional<Split> wanted_split() const { return wanted_; }
+  // Whether the attempt divides a position that is too large for i32.
+  bool overflows() const { return overflows_; }
 
  private:
   struct Division {
@@ -50,6 +52,7 @@ class Positions {
   std::function<NodeId(NodeId)> scalar_;
   NodeId first_of_attempt_ = 0;
   std::optional<Split> wanted_;
+  bool overflows_ = false;
 };
 
 }  // namespace uir

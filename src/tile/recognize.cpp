@@ -26,7 +26,6 @@ class Recognizer {
         in_program_(in_program),
         written_(storage_written_by(graph, loop)) {
     kernel_.first_node = graph.size();
-    kernel_.origin = graph[loop.node].origin.derived();
   }
 
   Kernel run() && {
@@ -129,6 +128,11 @@ class Recognizer {
     if (!graph_[node.op == Op::Write ? value_of(node) : id].is_scalar())
       throw Obstacle{"it moves whole vectors"};
     const OriginScope scope(graph_, node.origin);
+    // A kernel is known by the result of its fold if that is read, and else by its last write.
+    const bool is_result = node.op == Op::Read && kernel_.update != kNoNode &&
+                           storage == storage_of(graph_[kernel_.accumulator]);
+    if (is_result || (node.op == Op::Write && !has_result_)) kernel_.origin = node.origin.derived();
+    has_result_ |= is_result;
     if (node.op == Op::Write) {
       const NodeId value = copy(value_of(node));
       cell_of(node).value = value;
@@ -211,6 +215,7 @@ class Recognizer {
   const AccessCounts& in_program_;
   std::set<NodeId> written_;
   Kernel kernel_;
+  bool has_result_ = false;
   Replacements copies_;
   std::map<NodeId, Cell> cells_;
   NodeId lowest_own_node_ = kNoNode;  // nothing older can depend on the nest

@@ -149,7 +149,9 @@ class Tiler {
     for (const auto& [storage, count] : count_accesses(graph_, statements)) {
       if (graph_[storage].op == Op::Alloc && count == accesses_.at(storage)) own.insert(storage);
     }
-    const std::vector<std::string> outcomes = write_together(tiling_, kernels, own);
+    const OriginScope scope(graph_, kernels.back().origin);
+    std::vector<std::string> outcomes;
+    builder_.as_one_statement([&] { outcomes = write_together(tiling_, kernels, own); });
     for (size_t i = 0; i < kernels.size(); ++i)
       decisions_.push_back({kernels[i].origin, outcomes[i]});
   }

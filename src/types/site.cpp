@@ -169,6 +169,11 @@ void Site::expect_within_limits(Dims shape) const {
     refuse({}, rule::kLimits,
            fmt::format("a rank of {} is past the limit of {}", shape.size(), limits::kRank));
   }
+  if (!shape.empty() && std::ranges::max(shape) > limits::kStoredElements) {
+    refuse({}, rule::kLimits,
+           fmt::format("the shape {} has an axis longer than the limit of {}", list_text(shape),
+                       limits::kStoredElements));
+  }
   if (element_count(shape) > limits::kElements) {
     refuse({}, rule::kLimits,
            fmt::format("the shape {} has more elements than the limit of {}", list_text(shape),
