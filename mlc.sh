@@ -76,7 +76,9 @@ take() {
   case $1 in
     -o | --output) output=$2 ;;
     --dump) dump=$2 ;;
-    --pass) [[ $2 == ?*=?* ]] || fail "--pass takes STAGE=CMD, not '$2'"; passes[${2%%=*}]=${2#*=} ;;
+    --pass)
+      [[ $2 =~ ^(desugar|simplify|rangeify|tile|linearize|emit-c)=. ]] || fail "--pass takes STAGE=CMD, not '$2'"
+      passes[${2%%=*}]=${2#*=} ;;
     --verify-each) verify=1 ;;
     -O0) optimize='' && give run -O0 ;;
     -v) verbose=1 ;;
@@ -112,7 +114,7 @@ done
 
 case $command in
   check) stages=(check) && [[ ${options[check]-} =~ --listing|--annotate ]] || output=${output:-/dev/null} ;;
-  run) stages=(run) ;;
+  run) if [[ $dump${passes[desugar]-} ]]; then stages=(check desugar run); else stages=(run); fi ;;
   simplify) stages=(check desugar simplify) && give simplify --require-out && give equiv --only-out ;;
   render) stages=(check desugar ${optimize:+simplify} rangeify ${optimize:+tile} linearize emit-c) ;;
   *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, check, explore, grade or fuzz"
@@ -120,9 +122,6 @@ case $command in
 esac
 ((${#files[@]})) || fail "no FILE was given (- is stdin)"
 [[ -z $command || ${#files[@]} == 1 ]] || fail "$command takes one FILE, not ${#files[@]}"
-for stage in "${!passes[@]}"; do
-  [[ " ${stages[*]:1} " == *" $stage "* ]] || fail "--pass: $command has no stage '$stage' to replace"
-done
 
 for file in "${files[@]}"; do
   [[ $file == -?* ]] && file=./$file
@@ -133,7 +132,9 @@ for stage in "${stages[@]}"; do
   commands+=("${passes[$stage]-uir-$stage${options[all]-}${options[$stage]-}}")
   pipe+="${pipe:+ | }${commands[-1]}"
 done
-[[ -z $output ]] || printf -v pipe '%s -o %q' "$pipe" "$output"
+to_file=''
+[[ -z $output ]] || printf -v to_file ' -o %q' "$output"
+pipe+=$to_file
 [[ -z $verbose ]] || printf '%s\n' "$pipe" >&2
 
 if [[ -z $dump$verify && ${#passes[@]} == 0 || ${#stages[@]} == 1 ]]; then
@@ -154,6 +155,7 @@ fi
 before=''
 for i in "${!stages[@]}"; do
   stage=${stages[i]} after=$dump/$((i + 1))-${stages[i]}.uir status=0
+  [[ $stage == run ]] && { eval "${commands[i]}$to_file" <"$before"; exit; }
   [[ $stage == emit-c ]] && after=${after%.uir}.c
   (set +eu && { [[ -z $before ]] || exec <"$before"; } && eval "${commands[i]}") >"$after" || status=$?
   if ((status)); then

@@ -64,7 +64,7 @@ completions() {
   [[ $(completions mlc r) == "run render" ]]
   [[ $(completions mlc render --min) == --min-work ]]
   [[ $(completions mlc render --ver) == "--verify-each --version" ]]
-  [[ $(completions mlc run --min) == "" ]]
+  [[ $(completions mlc simplify --min) == "" ]]
   [[ $(completions mlc run --dialect = c) == classic ]]
 }
 

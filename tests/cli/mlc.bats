@@ -72,18 +72,20 @@ pipe_of() { { mlc.sh -v "$@" >/dev/null || true; } 2>&1 | head -n 1; }
     [[ $stage == run ]] && command=run
     while read -r option; do
       [[ $option =~ ^(-h|-o|--version|--require-out|--list-rules)$ ]] && continue
-      option=${option/%[= ]/=1}
+      option=${option/%=/=1}
+      [[ $option == -O ]] && option=-O0
       pipe=$(pipe_of "$command" missing.uir "$option")
+      contains "$pipe" "uir-$stage"
       pipe=${pipe#*"uir-$stage"}
       contains "${pipe%%|*}" "${option%=1}" || { echo "uir-$stage takes $option" && false; }
-    done < <("uir-$stage" --help | grep -oP '^  \K-[-\w]+(=| (?=[A-Z]))?')
+    done < <("uir-$stage" --help | grep -oP '^  \K-[-\w]+=?')
   done
 }
 
 @test "bad usage is exit 64" {
   for words in "" "dot.uir" "run" "run dot.uir dot.uir" "run dot.uir --nonsense" \
     "render dot.uir --target" "render dot.uir --target=z80" "render dot.uir --pass=cat" \
-    "render dot.uir --pass=polish=cat" "render -O0 dot.uir --pass=tile=cat"; do
+    "render dot.uir --pass=polish=cat"; do
     read -ra arguments <<<"$words"
     run -64 mlc.sh "${arguments[@]}"
     lacks "$output" invalid:
@@ -129,6 +131,13 @@ pipe_of() { { mlc.sh -v "$@" >/dev/null || true; } 2>&1 | head -n 1; }
 @test "--pass replaces a stage with any filter" {
   run -0 mlc.sh simplify index_math.uir --pass 'simplify=sed s/div/max/ | cat'
   contains "$output" "%row = max %i 8"
+}
+
+@test "one --pass serves all of a grader's commands" {
+  mlc.sh --pass tile=false run dot.uir
+  mlc.sh --pass tile=false simplify index_math.uir
+  run -1 --separate-stderr mlc.sh --pass 'desugar=sed s/70.0/71.0/' run dot.uir --show %sum
+  expect_stdout "%sum: f32 = 70.0"
 }
 
 @test "a pass that fails is named, and nothing is written" {
