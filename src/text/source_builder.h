@@ -5,6 +5,7 @@
 // raise no errors of their own.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,16 @@
 #include "text/diagnostic.h"
 
 namespace uir {
+
+// Big programs number their names, and mostly use recent ones. Names that differ only in their last
+// character get neighbouring hashes, so that ten of them share one cache miss.
+struct NameHash {
+  size_t operator()(std::string_view name) const {
+    if (name.empty()) return 0;
+    const size_t stem = std::hash<std::string_view>()(name.substr(0, name.size() - 1));
+    return stem ^ static_cast<unsigned char>(name.back());
+  }
+};
 
 class SourceBuilder {
  public:
@@ -52,7 +63,7 @@ class SourceBuilder {
 
   Source& source_;
   Diagnostics& errors_;
-  absl::flat_hash_map<std::string_view, StatementId> names_;
+  absl::flat_hash_map<std::string_view, StatementId, NameHash> names_;
   std::vector<size_t> undefined_;  // indices of errors, to be explained when all names are known
   bool is_too_long_ = false;
 

@@ -143,11 +143,7 @@ NodeId build_call(const Site& site) {
   site.expect_at_least(1, "a body, and then its arguments");
   site.expect_values();
   site.expect_outside_loops("", "write the body's ops out in the loop");
-  for (size_t i = 0; i < site.operands.size() && !site.checking.source.header.has_loops(); ++i) {
-    if (site[i].is_scalar()) continue;
-    site.refuse_types({i}, rule::kDialects, "only scalars in week 1",
-                      "shapes arrive with --week=2");
-  }
+  site.expect_scalars_in_week_one();
   expect_pure_body(site);
   expect_no_clash(site, site.operands[0], "the body");
   for (const NodeId param : site.checking.params.of(site.operands[0])) {

@@ -46,7 +46,7 @@ std::vector<uint32_t> initial_data(const Site& site, DType dtype, int64_t size) 
           site.lists.front().span_of(bits.size()), rule::kBuffers,
           fmt::format("the buffer holds {}, but element {} of its data, {}, is {}", spelling(dtype),
                       bits.size(), to_text(value), spelling(value.dtype)),
-          wants_point ? fmt::format("write {0}.0: {0} is an i32", value.as_i32()) : ""));
+          wants_point ? advice_to_add_a_point(value.as_i32()) : ""));
       return {};
     }
     bits.push_back(value.bits);
@@ -77,14 +77,7 @@ void expect_memory_first(const Site& site) {
 std::string advice_on_store(const Site& site) {
   const Node& target = site[0];
   const Node& value = site[1];
-  if (target.dtype != value.dtype) {
-    if (site.atoms[1].kind == Atom::Kind::Literal && target.dtype == DType::F32 &&
-        value.dtype == DType::I32) {
-      return fmt::format("write {0}.0: {0} is an i32", value.value().as_i32());
-    }
-    return fmt::format("nothing converts by itself: use `cast {} dtype={}`", site.name(1),
-                       spelling(target.dtype));
-  }
+  if (target.dtype != value.dtype) return site.advice_to_convert(1, target.dtype);
   if (value.is_scalar()) {
     return fmt::format("to write one element, store into `shrink {} OFFSET {}`", site.name(0),
                        site.spell_list(Op::View, "[]"));

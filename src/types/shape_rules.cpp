@@ -156,9 +156,7 @@ NodeId build_reduce(const Site& site) {
   site.expect_count(1);
   site.expect_values();
   if (site[0].dtype == DType::Bool) {
-    site.refuse_types(
-        {0}, rule::kReduce, "i32 or f32",
-        fmt::format("nothing converts by itself: use `cast {} dtype=i32`", site.name(0)));
+    site.refuse_types({0}, rule::kReduce, "i32 or f32", site.advice_to_convert(0, DType::I32));
   }
   const Op fold = fold_of(site);
   const size_t popped = popped_axes(site);

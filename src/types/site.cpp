@@ -37,6 +37,15 @@ std::string Site::spell_list(Op user, std::string_view list) const {
   return fmt::format("{}={}", spelling(list_key(user)), list);
 }
 
+std::string Site::advice_to_convert(size_t i, DType wanted) const {
+  if (atoms[i].kind == Atom::Kind::Literal && atoms[i].dtype == DType::I32 &&
+      wanted == DType::F32) {
+    return advice_to_add_a_point(atoms[i].literal().as_i32());
+  }
+  return fmt::format("nothing converts by itself: use `cast {} dtype={}`", name(i),
+                     spelling(wanted));
+}
+
 const Atom* Site::attribute(Key key) const {
   return checking.source.attribute(checking.source.statements[id], key);
 }
@@ -164,6 +173,13 @@ void Site::expect_tensor_outside_loops() const {
       "tensor ops make their own loops: use one outside yours, and `index` its result inside");
 }
 
+void Site::expect_scalars_in_week_one() const {
+  for (size_t i = 0; i < operands.size() && !checking.source.header.has_loops(); ++i) {
+    if ((*this)[i].is_scalar()) continue;
+    refuse_types({i}, rule::kDialects, "only scalars in week 1", "shapes arrive with --week=2");
+  }
+}
+
 void Site::expect_within_limits(Dims shape) const {
   if (shape.size() > limits::kRank) {
     refuse({}, rule::kLimits,
@@ -184,6 +200,10 @@ void Site::expect_within_limits(Dims shape) const {
 std::string counted(size_t count, std::string_view one, std::string_view many) {
   if (count == 1) return fmt::format("1 {}", one);
   return many.empty() ? fmt::format("{} {}s", count, one) : fmt::format("{} {}", count, many);
+}
+
+std::string advice_to_add_a_point(int32_t literal) {
+  return fmt::format("write {0}.0: {0} is an i32", literal);
 }
 
 std::string interval_text(Interval interval) {

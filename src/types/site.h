@@ -75,6 +75,8 @@ struct Site {
   // The list as this dialect writes it for `user`: `shape=[2 3]` or `[2 3]`.
   std::string spell_list(Op user, std::string_view list) const;
 
+  std::string advice_to_convert(size_t i, DType wanted) const;
+
   // Null if it is not given.
   const Atom* attribute(Key key) const;
   std::string_view text_of(const Atom& atom) const { return checking.source.at(atom.span); }
@@ -99,11 +101,13 @@ struct Site {
   // Refuses operands that depend on a counter. `what` is the subject of "... cannot be in a loop".
   void expect_outside_loops(std::string_view what, std::string_view help) const;
   void expect_tensor_outside_loops() const;
+  void expect_scalars_in_week_one() const;
   void expect_within_limits(Dims shape) const;
 };
 
 // "1 operand", "2 operands".
 std::string counted(size_t count, std::string_view one, std::string_view many = "");
+std::string advice_to_add_a_point(int32_t literal);
 std::string interval_text(Interval interval);
 
 }  // namespace uir

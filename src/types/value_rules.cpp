@@ -15,15 +15,8 @@ namespace {
 using enum DType;
 
 std::string advice_on_dtypes(const Site& site, size_t a, size_t b) {
-  for (const auto& [mine, other] : {std::pair(b, a), std::pair(a, b)}) {
-    const Atom& atom = site.atoms[mine];
-    if (atom.kind == Atom::Kind::Literal && atom.dtype == I32 && site[other].dtype == F32) {
-      return fmt::format("write {0}.0: {0} is an i32", atom.literal().as_i32());
-    }
-  }
-  const auto [from, to] = site[a].dtype < site[b].dtype ? std::pair(a, b) : std::pair(b, a);
-  return fmt::format("nothing converts by itself: use `cast {} dtype={}`", site.name(from),
-                     spelling(site[to].dtype));
+  const bool converts_first = site[a].dtype < site[b].dtype;
+  return site.advice_to_convert(converts_first ? a : b, site[converts_first ? b : a].dtype);
 }
 
 bool expands_to(Dims from, Dims to) {
@@ -78,11 +71,7 @@ std::string advice_on_op_and_dtype(const Site& site, DType wanted) {
   if (site.op == Op::Div && found == F32) return "divide floats with `fdiv`";
   if (site.op == Op::Fdiv && found == I32) return "divide integers with `div`";
   if (site.op == Op::CmpEq && found == F32) return "compare floats with `cmplt`, both ways";
-  if (site.atoms[0].kind == Atom::Kind::Literal && found == I32 && wanted == F32) {
-    return fmt::format("write {0}.0: {0} is an i32", site.atoms[0].literal().as_i32());
-  }
-  return fmt::format("nothing converts by itself: use `cast {} dtype={}`", site.name(0),
-                     spelling(wanted));
+  return site.advice_to_convert(0, wanted);
 }
 
 NodeId build_where(const Site& site) {
@@ -134,11 +123,6 @@ bool is_nest_of_literals(const Graph& graph, NodeId root) {
     }
   }
   return true;
-}
-
-void expect_scalar_in_week_one(const Site& site) {
-  if (site.checking.source.header.has_loops() || site[0].is_scalar()) return;
-  site.refuse_types({0}, rule::kDialects, "only scalars in week 1", "shapes arrive with --week=2");
 }
 
 }  // namespace
@@ -194,7 +178,7 @@ NodeId build_stack(const Site& site) {
     expect_same_dtype(site, 0, i, rule::kStackAndIndex);
     expect_same_shape(site, 0, i, rule::kStackAndIndex);
   }
-  expect_scalar_in_week_one(site);
+  site.expect_scalars_in_week_one();
   const NodeId stack = site.graph().stack(site.operands);
   site.expect_within_limits(site.graph()[stack].shape);
   return stack;
@@ -227,7 +211,7 @@ NodeId build_assert(const Site& site) {
   expect_same_dtype(site, 0, 1, rule::kAsserts);
   expect_same_shape(site, 0, 1, rule::kAsserts);
   site.expect_outside_loops("", "store the values in the loop, and assert on a load after it");
-  expect_scalar_in_week_one(site);
+  site.expect_scalars_in_week_one();
   if (!site.checking.is_classic() && !is_nest_of_literals(site.graph(), site.operands[1])) {
     site.refuse(site.atoms[1].span, rule::kAsserts,
                 "in 10-411, assert compares with a literal or a list of literals",
