@@ -73,7 +73,7 @@ class Emitter {
       }
       std::string& callee = loop->second.family->callee;
       if (callee.empty()) callee = add_functions(statement);
-      kernel_.write_call(statement, callee, loop->second.captures);
+      kernel_.write_call(statement, callee, loop->second.captures, bases_for(context_, statement));
     }
   }
 
@@ -85,7 +85,7 @@ class Emitter {
   Member join_family(const Statement& loop) {
     File trial;
     trial.is_trial = true;
-    Function function(context_, trial, Style::Unrolled, 1);
+    Function function(context_, trial, Style::Unrolled, 1, bases_for(context_, loop));
     function.write_loop(loop);
     function.finish("f", 0);
     Family& family = families_[trial.plain.text()];
@@ -106,7 +106,7 @@ class Emitter {
   }
 
   std::string add_function(const Statement& loop, const std::string& name, Style style) {
-    Function function(context_, file_, style, 1);
+    Function function(context_, file_, style, 1, bases_for(context_, loop));
     function.write_loop(loop);
     function.finish(name, context_.line_of(loop.node));
     return name;

@@ -27,13 +27,13 @@ std::string assignment(const Expr& place, const Expr& value) {
 
 }  // namespace
 
-Function::Function(Context& context, File& file, Style style, size_t first_depth)
+Function::Function(Context& context, File& file, Style style, size_t first_depth, Bases bases)
     : context_(context),
       graph_(context.graph),
       file_(file),
       style_(style),
       scope_(context, first_depth, file.is_trial ? nullptr : &file.names),
-      values_(context, scope_) {
+      values_(context, scope_, std::move(bases)) {
   scope_.open(kNoNode);
 }
 
@@ -72,9 +72,9 @@ void Function::write_store(NodeId id) {
     const Expr place = values_.vector_at(storage_of(node), values_.first_lane_offset(node, lane_));
     text = assignment(place, as_vector(value, stored.dtype));
   } else if (stored.is_scalar()) {
-    text = assignment(scope_.element(storage_of(node), values_.of(offset_of(node))), value);
+    text = assignment(scope_.element(storage_of(node), values_.offset(node)), value);
   } else {
-    const Expr place = scope_.address(storage_of(node), values_.of(offset_of(node)));
+    const Expr place = scope_.address(storage_of(node), values_.offset(node));
     text = fmt::format("memmove({}, {}, {});", place.text, value.text,
                        stored.size() * bytes_of(stored.dtype));
   }
@@ -168,8 +168,8 @@ void Function::write_transposing_loops(const Statement& outer) {
 
   scope_.innermost().add(fmt::format("uir_vtranspose({});", rows), line);
   values_.set_counter(inner.node, counter);
-  const Expr place = scope_.address(
-      storage, values_.of(linear_form(graph_, offset_of(graph_[store])).without(outer.node)));
+  const Expr place =
+      scope_.address(storage, values_.of(values_.offset_form(graph_[store]).without(outer.node)));
   Code stores;
   stores.add(fmt::format("*({} *){} = {}[{}];", real, place.text, rows, counter), line);
   add_for(inner.node, counter, std::move(stores));
@@ -182,7 +182,7 @@ void Function::write_thread_loop(const Statement& loop) {
   const uint32_t line = context_.line_of(loop.node);
   const std::string name =
       file_.names.fresh(file_.is_trial ? "trip" : context_.wanted_name(loop.node) + "_trip");
-  Function trip(context_, file_, style_, context_.timeline.depth_of(loop.node));
+  Function trip(context_, file_, style_, context_.timeline.depth_of(loop.node), values_.bases());
   const std::string counter = trip.scope_.fresh_name(loop.node);
   trip.values_.set_counter(loop.node, counter);
   trip.scope_.innermost().add(fmt::format("(void){};", counter), line);
@@ -209,19 +209,22 @@ void Function::write_thread_loop(const Statement& loop) {
       line);
 }
 
-std::string Function::arguments_for(const std::vector<Scope::Capture>& captures) {
+std::string Function::arguments_for(const std::vector<Scope::Capture>& captures,
+                                    const Bases& bases) {
   std::vector<std::string> arguments;
   for (const Scope::Capture& capture : captures) {
-    arguments.push_back(is_storage(graph_[capture.node].op) ? scope_.address(capture.node).text
-                                                            : values_.of(capture.node).text);
+    const Expr base{std::to_string(bases.contains(capture.node) ? bases.at(capture.node) : 0)};
+    arguments.push_back(is_storage(graph_[capture.node].op)
+                            ? scope_.address(capture.node, base).text
+                            : values_.of(capture.node).text);
   }
   return comma_separated(arguments);
 }
 
 void Function::write_call(const Statement& loop, std::string_view callee,
-                          const std::vector<Scope::Capture>& captures) {
+                          const std::vector<Scope::Capture>& captures, const Bases& bases) {
   declare_allocs(loop);
-  const std::string arguments = arguments_for(captures);
+  const std::string arguments = arguments_for(captures, bases);
   scope_.innermost().add(fmt::format("{}({});", callee, arguments), context_.line_of(loop.node));
 }
 

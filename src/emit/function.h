@@ -23,14 +23,14 @@ enum class Style : uint8_t {
 class Function {
  public:
   // The function holds statements whose loops are at least `first_depth` deep; 0 is the kernel.
-  Function(Context& context, File& file, Style style, size_t first_depth);
+  Function(Context& context, File& file, Style style, size_t first_depth, Bases bases = {});
 
   void write(const Statement& statement);
   // The same for a loop, without the allocs that are declared before it.
   void write_loop(const Statement& loop);
   // In place of `write`, for a loop that another function holds.
   void write_call(const Statement& loop, std::string_view callee,
-                  const std::vector<Scope::Capture>& captures);
+                  const std::vector<Scope::Capture>& captures, const Bases& bases);
   // Adds the function to the file. Its parameters are `first_parameter`, if any, and its captures.
   void finish(std::string_view name, uint32_t source_line, std::string_view first_parameter = "");
 
@@ -44,7 +44,7 @@ class Function {
   void write_thread_loop(const Statement& loop);
   Code body_of(const Statement& loop);
   void add_for(NodeId range, const std::string& counter, Code body, int64_t step = 1);
-  std::string arguments_for(const std::vector<Scope::Capture>& captures);
+  std::string arguments_for(const std::vector<Scope::Capture>& captures, const Bases& bases = {});
   std::string attribute() const;
   Code& destination() { return style_ == Style::Vectors ? file_.vectors : file_.plain; }
 

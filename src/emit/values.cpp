@@ -39,6 +39,16 @@ Expr Values::of(const Linear& form) {
   return sum;
 }
 
+Expr Values::offset(const Node& access) {
+  return bases_.contains(storage_of(access)) ? of(offset_form(access)) : of(offset_of(access));
+}
+
+Linear Values::offset_form(const Node& access) const {
+  const auto base = bases_.find(storage_of(access));
+  return linear_form(graph_, offset_of(access)) -
+         Linear::of(base == bases_.end() ? 0 : base->second);
+}
+
 bool Values::is_constant_table(const Node& node) const {
   return node.op == Op::Stack &&
          std::ranges::all_of(node.operands, [&](NodeId id) { return graph_[id].op == Op::Const; });
@@ -103,7 +113,7 @@ void Values::set_lane_counter(NodeId range, const std::string& first) {
 }
 
 Expr Values::first_lane_offset(const Node& access, NodeId lane) {
-  const Expr rest = of(linear_form(graph_, offset_of(access)).without(lane));
+  const Expr rest = of(offset_form(access).without(lane));
   return first_lane_ == "0" ? rest : infix(rest, "+", {first_lane_});
 }
 
@@ -119,11 +129,13 @@ void Values::read(NodeId id, NodeId lane) {
   if (!node.is_scalar()) {
     read_short_vector(id);
   } else if (lane == kNoNode || !context_.lanes.varies(id)) {
-    define(id, scope_.element(storage, of(offset_of(node))));
+    define(id, scope_.element(storage, offset(node)));
   } else if (context_.lanes.is_contiguous(node, lane)) {
     define(id, vector_at(storage, first_lane_offset(node, lane)));
   } else {
-    const Expr offsets = as_vector(of(offset_of(node)), DType::I32);
+    Expr offsets = as_vector(of(offset_of(node)), DType::I32);
+    if (bases_.contains(storage))
+      offsets = infix(offsets, "-", {std::to_string(bases_.at(storage))});
     define(id, call(node.dtype == DType::F32 ? "uir_vgather" : "uir_vgather_i32",
                     {scope_.address(storage), offsets}));
   }
@@ -131,7 +143,7 @@ void Values::read(NodeId id, NodeId lane) {
 
 void Values::read_short_vector(NodeId id) {
   const Node& node = graph_[id];
-  Expr elements = scope_.address(storage_of(node), of(offset_of(node)));
+  Expr elements = scope_.address(storage_of(node), offset(node));
   if (context_.is_named[id]) {
     const std::string name = scope_.fresh_name(id);
     scope_.innermost().add(fmt::format("{0} {1}[{2}];\nmemmove({1}, {3}, sizeof {1});",

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "emit/bases.h"
 #include "emit/scope.h"
 #include "nest/linear.h"
 
@@ -11,13 +12,18 @@ namespace uir::emit {
 
 class Values {
  public:
-  Values(Context& context, Scope& scope)
-      : context_(context), graph_(context.graph), scope_(scope) {}
+  Values(Context& context, Scope& scope, Bases bases)
+      : context_(context), graph_(context.graph), scope_(scope), bases_(std::move(bases)) {}
 
   // A short vector's expression is a pointer to its elements.
   const Expr& of(NodeId id);
   // The form's atoms must be scalars.
   Expr of(const Linear& form);
+
+  // An access's offset from the function's pointer to its storage.
+  Expr offset(const Node& access);
+  Linear offset_form(const Node& access) const;
+  const Bases& bases() const { return bases_; }
 
   void set_counter(NodeId range, const std::string& name) { known_[range] = {name}; }
   // The trips of `range` are lanes, from `first` on: a counter, or "0".
@@ -40,6 +46,7 @@ class Values {
   Context& context_;
   const Graph& graph_;
   Scope& scope_;
+  Bases bases_;
   std::unordered_map<NodeId, Expr> known_;
   std::string first_lane_;
 };
