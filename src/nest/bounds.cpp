@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <functional>
 
 #include "ir/evaluate.h"
 
@@ -21,12 +22,24 @@ Interval quotient(Interval a, Interval b, Divide divide) {
   return hull(over_corners(a, negative, divide), over_corners(a, positive, divide));
 }
 
+// While the quotient stays the same, a remainder just follows its dividend.
+std::optional<Interval> remainder_in_one_period(Interval a, Interval b, Interval quotients) {
+  if (!b.is_fixed() || b.lo == 0 || !quotients.is_fixed()) return std::nullopt;
+  return a + Interval::of(-quotients.lo * b.lo);
+}
+
 Interval truncated_remainder(Interval a, Interval b) {
+  if (const auto exact = remainder_in_one_period(a, b, quotient(a, b, std::divides<int64_t>()))) {
+    return *exact;
+  }
   const int64_t largest = std::max<int64_t>({-b.lo, b.hi, 1}) - 1;
   return {std::clamp<int64_t>(a.lo, -largest, 0), std::clamp<int64_t>(a.hi, 0, largest)};
 }
 
 Interval floored_remainder(Interval a, Interval b) {
+  if (const auto exact = remainder_in_one_period(a, b, quotient(a, b, scalar_ops::floor_div))) {
+    return *exact;
+  }
   Interval result{std::min<int64_t>(b.lo + 1, 0), std::max<int64_t>(b.hi - 1, 0)};
   if (a.lo >= 0 && b.lo >= 0) result.hi = std::min(result.hi, a.hi);
   return b.contains(0) ? hull(result, a) : result;
@@ -53,7 +66,7 @@ Interval exact_bounds(Op op, Interval a, Interval b, Interval c) {
     case Op::Xor:
       return a.is_fixed() && b.is_fixed() ? Interval::of(a.lo ^ b.lo) : exclusive_or(a, b);
     case Op::CmpLt: return {a.hi < b.lo ? 1 : 0, a.lo < b.hi ? 1 : 0};
-    case Op::Div: return quotient(a, b, [](int64_t x, int64_t y) { return x / y; });
+    case Op::Div: return quotient(a, b, std::divides<int64_t>());
     case Op::FloorDiv: {
       const Interval result = quotient(a, b, scalar_ops::floor_div);
       return b.contains(0) ? hull(result, Interval::of(-1)) : result;
@@ -95,13 +108,18 @@ Interval Bounds::derive(const Node& node) const {
   for (size_t i = 0; i < std::min(first.size(), node.operands.size()); ++i) {
     first[i] = known_[node.operands[i]];
   }
+  if (node.op == Op::Where) return narrowed_choice(node);
+  if (node.op == Op::Mul && node.operands[0] == node.operands[1]) {
+    return max(first[0] * first[0], Interval::of(0));
+  }
   if (is_elementwise(node.op)) return exact_bounds(node.op, first[0], first[1], first[2]);
   switch (node.op) {
     case Op::Const: return Interval::of(node.value().as_i32());
     case Op::Param: return hull(first[0], first[1]);
     case Op::Range: return {0, std::max<int64_t>(first[0].hi - 1, 0)};
     case Op::Pad: return hull(first[0], Interval::of(0));
-    case Op::Reduce: return node.fold() == Op::Max ? first[0] : Interval::all();
+    case Op::Reduce:
+      return node.fold() == Op::Max ? first[0] : Interval::all();
     case Op::Stack:
       for (NodeId element : node.operands) first[0] = hull(first[0], known_[element]);
       return first[0];
@@ -110,6 +128,24 @@ Interval Bounds::derive(const Node& node) const {
     case Op::Hold: return first[0];
     default: return is_movement(node.op) ? first[0] : Interval::all();
   }
+}
+
+// An arm of `where (x < y)` that is x or y itself is taken only on its side of the comparison. This
+// is how a minimum or a clamp is written.
+Interval Bounds::narrowed_choice(const Node& where) const {
+  const Interval test = known_[where.operands[0]];
+  Interval then = known_[where.operands[1]];
+  Interval otherwise = known_[where.operands[2]];
+  const Node& less = graph_[where.operands[0]];
+  if (less.op == Op::CmpLt && where.dtype == DType::I32 && !test.is_fixed()) {
+    const NodeId x = less.operands[0];
+    const NodeId y = less.operands[1];
+    if (where.operands[1] == x) then.hi = std::min(then.hi, known_[y].hi - 1);
+    if (where.operands[1] == y) then.lo = std::max(then.lo, known_[x].lo + 1);
+    if (where.operands[2] == x) otherwise.lo = std::max(otherwise.lo, known_[y].lo);
+    if (where.operands[2] == y) otherwise.hi = std::min(otherwise.hi, known_[x].hi);
+  }
+  return exact_bounds(Op::Where, test, then, otherwise);
 }
 
 bool Bounds::may_fail(NodeId id) {

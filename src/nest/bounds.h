@@ -23,6 +23,7 @@ class Bounds {
 
  private:
   Interval derive(const Node& node) const;
+  Interval narrowed_choice(const Node& where) const;
 
   const Graph& graph_;
   std::vector<Interval> known_;

@@ -11,8 +11,9 @@ constexpr unsigned kWidth = 32;
 // seconds.
 constexpr double kEffortOnBits = 2e7;
 constexpr double kEffortOnIntegers = 2e6;
-// Z3 does not count all of its work, so there is a limit by the clock as well.
-constexpr unsigned kMostMilliseconds = 60'000;
+constexpr double kEffortOnSideQuestion = 1e4;
+constexpr int kMostSideQuestions = 32;
+constexpr size_t kMostFactors = 8;
 
 z3::expr checked(z3::context& context, Z3_ast term) {
   context.check_error();
@@ -23,6 +24,9 @@ z3::expr is_nan(const z3::expr& x) { return checked(x.ctx(), Z3_mk_fpa_is_nan(x.
 z3::expr is_zero(const z3::expr& x) { return checked(x.ctx(), Z3_mk_fpa_is_zero(x.ctx(), x)); }
 z3::expr has_sign(const z3::expr& x) { return checked(x.ctx(), Z3_mk_fpa_is_negative(x.ctx(), x)); }
 z3::expr nearest_even(z3::context& context) { return checked(context, Z3_mk_fpa_rne(context)); }
+
+// z3::abs frees a term too early in Z3 4.8.
+z3::expr magnitude(const z3::expr& x) { return z3::ite(x < 0, -x, x); }
 
 z3::expr from_bits(const z3::expr& bits) {
   return checked(bits.ctx(), Z3_mk_fpa_to_fp_bv(bits.ctx(), bits, bits.ctx().fpa_sort<kWidth>()));
@@ -53,6 +57,7 @@ z3::expr Encoder::variable(DType dtype) {
   if (theory_ == Theory::Bits) return fresh(context_.bv_sort(kWidth));
   z3::expr value = fresh(context_.int_sort());
   assume(value >= INT32_MIN && value <= INT32_MAX);
+  factors_.push_back(value);
   return value;
 }
 
@@ -88,12 +93,17 @@ z3::expr Encoder::apply(Op op, DType dtype, std::vector<z3::expr> operands) {
   return a.is_fpa() ? on_floats(op, a, b) : on_integers(op, a, b);
 }
 
+bool Encoder::is_implied(const z3::expr& fact) {
+  if (theory_ == Theory::Bits || ++side_questions_ > kMostSideQuestions) return false;
+  return check(z3::mk_and(assumptions_) && !fact, kEffortOnSideQuestion, true) == z3::unsat;
+}
+
 z3::expr Encoder::wrapped(const z3::expr& exact) {
-  if (theory_ == Theory::Bits) return exact;
-  const z3::expr result = variable(DType::I32);
-  const z3::expr turns = fresh(context_.int_sort());
-  assume(result == exact + turns * integer(int64_t{1} << kWidth));
-  return z3::ite(exact >= INT32_MIN && exact <= INT32_MAX, exact, result);
+  const z3::expr fits = exact >= INT32_MIN && exact <= INT32_MAX;
+  if (theory_ == Theory::Bits || is_implied(fits)) return exact;
+  const z3::expr result = exact + fresh(context_.int_sort()) * integer(int64_t{1} << kWidth);
+  assume(result >= INT32_MIN && result <= INT32_MAX);
+  return result;
 }
 
 z3::expr Encoder::on_integers(Op op, const z3::expr& a, const z3::expr& b) {
@@ -106,8 +116,8 @@ z3::expr Encoder::on_integers(Op op, const z3::expr& a, const z3::expr& b) {
     case Op::CmpLt: return a < b;
     case Op::Div: return wrapped(divide(a, b).quotient);
     case Op::Mod: return divide(a, b).remainder;
-    case Op::FloorDiv: return z3::ite(b == 0, integer(-1), wrapped(divide_down(a, b).quotient));
-    case Op::FloorMod: return z3::ite(b == 0, a, divide_down(a, b).remainder);
+    case Op::FloorDiv: return wrapped(divide(a, b, true).quotient);
+    case Op::FloorMod: return divide(a, b, true).remainder;
     case Op::Xor: require_bits("xor"); return a ^ b;
     default: return shifted(a, b);
   }
@@ -123,21 +133,64 @@ z3::expr Encoder::shifted(const z3::expr& a, const z3::expr& count) {
   return wrapped(result);
 }
 
-Division Encoder::divide(const z3::expr& a, const z3::expr& b) {
-  if (theory_ == Theory::Bits) return {a / b, z3::srem(a, b)};
-  const std::pair key(a.id(), b.id());
-  if (const auto known = divisions_.find(key); known != divisions_.end()) return known->second;
-  const z3::expr q = fresh(context_.int_sort());
-  const z3::expr r = fresh(context_.int_sort());
-  const z3::expr size = z3::ite(b < 0, -b, b);
-  assume(b == 0 || (a == q * b + r && z3::ite(a < 0, -size < r && r <= 0, 0 <= r && r < size)));
-  return divisions_.try_emplace(key, Division{q, r}).first->second;
+Division Encoder::divide(const z3::expr& a, const z3::expr& b, bool floors) {
+  if (theory_ == Theory::Bits) {
+    const z3::expr r = z3::srem(a, b);
+    if (!floors) return {a / b, r};
+    const z3::expr was_rounded_up = r != 0 && (r < 0) != (b < 0);
+    const z3::expr q = z3::ite(was_rounded_up, a / b - 1, a / b);
+    return {z3::ite(b == 0, integer(-1), q), z3::ite(b == 0, a, z3::ite(was_rounded_up, r + b, r))};
+  }
+  auto known = std::ranges::find_if(quotients_, [&](const Quotient& other) {
+    return z3::eq(other.a, a) && z3::eq(other.b, b) && other.floors == floors;
+  });
+  if (known == quotients_.end()) {
+    const Quotient added{a, b, floors, fresh(context_.int_sort())};
+    assume(z3::ite(b != 0, added.is(added.value), added.value == -1));
+    // It follows, but the solver is slow to see it.
+    assume(b == 0 || magnitude(added.value) <= magnitude(a));
+    factors_.push_back(added.value);
+    known = quotients_.insert(known, added);
+  }
+  return {known->value, a - known->value * b};
 }
 
-Division Encoder::divide_down(const z3::expr& a, const z3::expr& b) {
-  const auto [q, r] = divide(a, b);
-  const z3::expr was_rounded_up = r != 0 && (r < 0) != (b < 0);
-  return {z3::ite(was_rounded_up, q - 1, q), z3::ite(was_rounded_up, r + b, r)};
+z3::expr Encoder::Quotient::is(const z3::expr& candidate) const {
+  const z3::expr r = a - candidate * b;
+  const z3::expr is_small = z3::ite(b < 0, b < r && r < -b, -b < r && r < b);
+  return is_small && z3::ite((floors ? b : a) < 0, r <= 0, r >= 0);
+}
+
+// Each of these is true of all integers. They are the steps that the solver cannot guess.
+z3::expr Encoder::division_lemmas() const {
+  std::vector<z3::expr> candidates = factors_;
+  for (size_t i = 0; i < factors_.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      candidates.push_back(factors_[i] + factors_[j]);
+      candidates.push_back(factors_[i] * factors_[j]);
+    }
+  }
+  z3::expr_vector lemmas(context_);
+  for (const Quotient& quotient : quotients_) {
+    // Whatever leaves a proper remainder is the quotient, and so gives the same products.
+    for (const z3::expr& candidate : candidates) {
+      z3::expr same = quotient.value == candidate;
+      for (const z3::expr& factor : factors_) {
+        same = same && quotient.value * factor == candidate * factor;
+      }
+      lemmas.push_back(z3::implies(quotient.is(candidate), same));
+    }
+    // The limits of a remainder still hold when they are multiplied by another divisor.
+    const z3::expr& b = quotient.b;
+    const z3::expr r = quotient.a - quotient.value * b;
+    for (const z3::expr& slack : {r, -r, b - 1 - r, b - 1 + r, -b - 1 - r, -b - 1 + r}) {
+      for (const Quotient& other : quotients_) {
+        lemmas.push_back(slack < 0 ||
+                         z3::ite(other.b < 0, slack * other.b <= 0, slack * other.b >= 0));
+      }
+    }
+  }
+  return z3::mk_and(lemmas);
 }
 
 z3::expr Encoder::on_floats(Op op, const z3::expr& a, const z3::expr& b) {
@@ -196,20 +249,34 @@ z3::expr Encoder::take_failure() {
 }
 
 z3::check_result Encoder::solve(const z3::expr& goal, double effort) {
-  // Sums of products are multiplied out first, which settles the identities of a ring.
+  const z3::expr question = z3::mk_and(assumptions_) && goal;
+  if (theory_ == Theory::Bits) return check(question, effort * kEffortOnBits, true);
+  const double limit = effort * kEffortOnIntegers;
+  if (!quotients_.empty() && factors_.size() <= kMostFactors &&
+      check(question && division_lemmas(), limit, false) == z3::unsat) {
+    return z3::unsat;
+  }
+  return check(question, limit, true);
+}
+
+z3::check_result Encoder::check(const z3::expr& question, double limit, bool knows_products) {
+  // Multiplying out sums settles the identities of a ring.
   z3::params expanded(context_);
   expanded.set("som", true);
-  const z3::tactic prepare = z3::with(z3::tactic(context_, "simplify"), expanded);
-  const z3::tactic search(context_, theory_ == Theory::Bits ? "default" : "smt");
-  z3::solver solver = (prepare & search).mk_solver();
+  const z3::tactic expand = z3::with(z3::tactic(context_, "simplify"), expanded);
+  z3::params products(context_);
+  products.set("arith.nl", knows_products);
+  const z3::tactic search = theory_ == Theory::Bits
+                                ? z3::tactic(context_, "default")
+                                : z3::tactic(context_, "solve-eqs") & expand &
+                                      z3::with(z3::tactic(context_, "smt"), products);
+  z3::solver solver = (expand & search).mk_solver();
+  // Z3 does not count all of its work, so there is a far looser limit in milliseconds too.
   z3::params limits(context_);
-  const auto scaled = [&](double limit) {
-    return static_cast<unsigned>(std::clamp<double>(limit * effort, 1, INT32_MAX));
-  };
-  limits.set("rlimit", scaled(theory_ == Theory::Bits ? kEffortOnBits : kEffortOnIntegers));
-  limits.set("timeout", scaled(kMostMilliseconds));
+  limits.set("rlimit", static_cast<unsigned>(std::clamp<double>(limit, 1, INT32_MAX)));
+  limits.set("timeout", static_cast<unsigned>(std::clamp<double>(limit / 100, 10'000, INT32_MAX)));
   solver.set(limits);
-  solver.add(z3::mk_and(assumptions_) && goal);
+  solver.add(question);
   const z3::check_result result = solver.check();
   if (result == z3::sat) model_ = solver.get_model();
   return result;

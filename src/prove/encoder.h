@@ -8,7 +8,6 @@
 
 #include <z3++.h>
 
-#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -45,8 +44,8 @@ class Encoder {
   z3::expr integer(int64_t value);
   // `dtype` is the result's. exp2, log2, sqrt and sin are functions of which nothing is known.
   z3::expr apply(Op op, DType dtype, std::vector<z3::expr> operands);
-  // Truncating, on operands of one sort. It does not wrap, and says nothing of a zero divisor.
-  Division divide(const z3::expr& a, const z3::expr& b);
+  // On operands of one sort. It does not wrap. Flooring by zero is as in 10-411.
+  Division divide(const z3::expr& a, const z3::expr& b, bool floors = false);
 
   void assume(const z3::expr& fact) { assumptions_.push_back(fact); }
   void fails_if(const z3::expr& condition) { failures_.push_back(condition); }
@@ -59,11 +58,28 @@ class Encoder {
   Scalar value_of(const z3::expr& term, DType dtype) const;
 
  private:
+  // An unknown that stands for a / b, among integers.
+  struct Quotient {
+    z3::expr a;
+    z3::expr b;
+    bool floors;
+    z3::expr value;
+
+    // Whether this candidate leaves a proper remainder.
+    z3::expr is(const z3::expr& candidate) const;
+  };
+
+  // Unless it `knows_products`, the solver takes each as an unknown of its own. That is quick, and
+  // what it then refutes is still refuted.
+  z3::check_result check(const z3::expr& question, double limit, bool knows_products);
+  // Whether the assumptions so far plainly imply this. Terms are simpler for asking.
+  bool is_implied(const z3::expr& fact);
+  z3::expr division_lemmas() const;
+
   z3::expr fresh(const z3::sort& sort);
   z3::expr wrapped(const z3::expr& exact);
   z3::expr on_integers(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr shifted(const z3::expr& a, const z3::expr& count);
-  Division divide_down(const z3::expr& a, const z3::expr& b);
   z3::expr on_floats(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr converted(Op op, DType dtype, const z3::expr& value);
   z3::expr bits_of(const z3::expr& real) const;
@@ -73,7 +89,9 @@ class Encoder {
   Theory theory_;
   z3::expr_vector assumptions_;
   z3::expr_vector failures_;
-  std::map<std::pair<unsigned, unsigned>, Division> divisions_;  // by the ids of the operands
+  std::vector<Quotient> quotients_;
+  std::vector<z3::expr> factors_;  // the variables and the quotients
+  int side_questions_ = 0;
   std::optional<z3::model> model_;
   int names_ = 0;
 };

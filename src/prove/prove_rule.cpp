@@ -25,9 +25,9 @@ class RuleEncoder {
   z3::expr is_wrong() {
     for (const Condition& condition : instance_.rule.guard) encoder_.assume(holds(condition));
     const z3::expr before = value_of(instance_.rule.pattern).first;
-    encoder_.assume(!encoder_.take_failure());
+    in_pattern_ = false;
     const z3::expr after = value_of(instance_.rule.replacement).first;
-    return encoder_.take_failure() || !same_bits(before, after);
+    return in_each_case(encoder_.take_failure() || !same_bits(before, after));
   }
 
   std::vector<Scalar> model() const {
@@ -39,6 +39,23 @@ class RuleEncoder {
   }
 
  private:
+  // With its bools filled in, a `where` is gone, and the two sides often become one term.
+  z3::expr in_each_case(z3::expr goal) const {
+    z3::context& context = encoder_.context();
+    for (const z3::expr& variable : variables_) {
+      if (!variable.is_bool()) continue;
+      const auto given = [&](bool value) {
+        z3::expr_vector from(context);
+        z3::expr_vector to(context);
+        from.push_back(variable);
+        to.push_back(context.bool_val(value));
+        return goal.substitute(from, to);
+      };
+      goal = z3::ite(variable, given(true), given(false));
+    }
+    return goal;
+  }
+
   std::pair<z3::expr, DType> value_of(const Term& term) {
     if (term.kind == Term::Kind::Literal)
       return {encoder_.constant(term.literal), term.literal.dtype};
@@ -53,7 +70,9 @@ class RuleEncoder {
       last = dtype;
     }
     const DType dtype = result_dtype(term, last);
-    return {encoder_.apply(op_of(term, instance_.dialect, last), dtype, operands), dtype};
+    const z3::expr value = encoder_.apply(op_of(term, instance_.dialect, last), dtype, operands);
+    if (in_pattern_) encoder_.assume(!encoder_.take_failure());
+    return {value, dtype};
   }
 
   static unsigned width_of(const z3::expr& x) { return x.is_bv() ? x.get_sort().bv_size() : 0; }
@@ -114,6 +133,7 @@ class RuleEncoder {
   const RuleInstance& instance_;
   Encoder& encoder_;
   std::vector<z3::expr> variables_;
+  bool in_pattern_ = true;
 };
 
 bool uses(const Term& term, std::initializer_list<Op> ops) {

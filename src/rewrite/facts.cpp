@@ -48,7 +48,14 @@ std::optional<Scalar> Facts::folded(NodeId id) const {
 std::optional<Known> Facts::known(NodeId id) {
   if (const std::optional<Scalar> value = constant_of(graph(), id)) return Known::of(*value);
   if (graph()[id].dtype == DType::F32) return std::nullopt;
-  return Known{bounds_.of(id), entry(id).factor};
+  const Interval bounds = bounds_.of(id);
+  const int64_t factor = entry(id).factor;
+  if (factor == 0) return Known::of(0);
+  using scalar_ops::floor_mod;
+  const Interval multiples{bounds.lo + floor_mod(-bounds.lo, factor),
+                           bounds.hi - floor_mod(bounds.hi, factor)};
+  // The two facts can contradict each other only where the node is always a runtime error.
+  return Known{multiples.lo <= multiples.hi ? multiples : bounds, factor};
 }
 
 NodeId Facts::stored_value(NodeId read) const {

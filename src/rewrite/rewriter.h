@@ -54,7 +54,8 @@ class Rewriter {
   void leave(NodeId id) { result_of(id) = id; }
 
   // Whether a step was held back that might be taken once other nodes have changed.
-  bool may_do_more() const { return has_rewritten_ && has_held_back_; }
+  bool has_held_back() const { return has_held_back_; }
+  bool has_rewritten() const { return has_rewritten_; }
 
  private:
   struct Step {

@@ -3,9 +3,11 @@
 #include "rewrite/simplify.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "ir/copy.h"
 #include "ir/error.h"
+#include "ir/post_order.h"
 #include "nest/delinearize.h"
 #include "nest/inline_calls.h"
 #include "nest/linearize.h"
@@ -59,6 +61,31 @@ std::vector<bool> find_thread_slices(const Graph& graph, const std::vector<bool>
   return is_slice;
 }
 
+// The first sweep follows the text, and so does a trace of it.
+std::vector<NodeId> text_order(const Nest& nest) {
+  std::vector<NodeId> order(nest.program.graph.size());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+// Whether a rewrite adds ops can depend on which nodes came before it. So later sweeps go in the
+// order of the output, and leave nothing for a second run to find.
+std::vector<NodeId> output_order(const Nest& nest) {
+  std::vector<NodeId> order;
+  std::vector<bool> is_listed(nest.program.graph.size());
+  const auto list = [&](NodeId root) {
+    post_order(
+        nest.program.graph, root, [&](NodeId id) { return is_listed[id]; },
+        [&](NodeId id) {
+          is_listed[id] = true;
+          order.push_back(id);
+        });
+  };
+  for_each_statement(nest.body, list);
+  for (NodeId root : nest.program.roots()) list(root);
+  return order;
+}
+
 class Sweep {
  public:
   Sweep(const Nest& nest, Automaton& automaton, const Observers& observers)
@@ -72,9 +99,9 @@ class Sweep {
         uses_left_(nest.program.graph.size()),
         copies_(nest.program.graph.size(), kNoNode) {}
 
-  Nest run(const std::map<NodeId, NodeId>& stored_values) {
+  Nest run(NodeIds order, const std::map<NodeId, NodeId>& stored_values) {
     count_uses();
-    for (NodeId id = 0; id < copies_.size(); ++id) {
+    for (NodeId id : order) {
       if (uses_left_[id] == 0) continue;
       const NodeId copy = copy_node(id);
       if (const auto stored = stored_values.find(id); stored != stored_values.end()) {
@@ -93,7 +120,7 @@ class Sweep {
     return std::move(result_);
   }
 
-  bool may_do_more() const { return rewriter_.may_do_more(); }
+  const Rewriter& rewriter() const { return rewriter_; }
 
  private:
   void count_uses() {
@@ -147,13 +174,15 @@ void sweep_to_fixed_point(Nest& nest, SimplifyOptions& options) {
   std::map<NodeId, NodeId> stored_values = find_stored_values(nest);
   for (int round = 0; round < kMostSweeps; ++round) {
     Sweep sweep(nest, automaton, options.observers);
-    nest = sweep.run(stored_values);
+    nest = sweep.run(round == 0 ? text_order(nest) : output_order(nest), stored_values);
     remove_dead_statements(nest);
     const size_t stored_before = stored_values.size();
     stored_values = find_stored_values(nest);
     const bool has_new_stored_values =
         !stored_values.empty() && stored_values.size() != stored_before;
-    if (!sweep.may_do_more() && !has_new_stored_values) return;
+    const Rewriter& rewriter = sweep.rewriter();
+    const bool may_do_more = rewriter.has_held_back() && (round == 0 || rewriter.has_rewritten());
+    if (!may_do_more && !has_new_stored_values) return;
   }
 }
 
