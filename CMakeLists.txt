@@ -16,8 +16,11 @@ option(UIR_WERROR "Treat compiler warnings as errors" OFF)
 option(UIR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(UIR_STATIC "Link the tools statically, where that is possible" ON)
 
+# GCC's -Wshadow objects even to an enum class's members, and its -Wrestrict misfires on std::string.
+add_compile_options(-Wall -Wextra $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-restrict,-Wshadow>
+  -Wno-missing-field-initializers)
 # The interpreter and the constant folder must round after every f32 op, as the language does.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(-ffp-contract=off)
 if(UIR_WERROR)
   add_compile_options(-Werror)
 endif()
