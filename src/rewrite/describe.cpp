@@ -31,7 +31,7 @@ std::string text_of(const Program& program, NodeId id, int depth, NodeIds closed
   if (std::ranges::count(closed, id) > 0) depth = std::min(depth, 0);
   const bool is_leaf = node.op == Op::Param || node.op == Op::Range || is_storage(node.op);
   const bool has_name = node.origin.role == nullptr;
-  if (is_leaf || (depth <= 0 && has_name)) {
+  if (is_leaf || (has_name && (depth <= 0 || node.op == Op::Read))) {
     return fmt::format("%{}", source_name(program, node.origin));
   }
   if (depth <= -kUnnamedLevels) return "...";

@@ -156,7 +156,8 @@ void Rewriter::record(const Step& step, const Bindings& bindings) {
   const Rule& rule = *step.rule;
   const bool is_native = rule.native != nullptr;
   const int before_depth = is_native ? 2 : depth_of(rule.pattern);
-  const int after_depth = is_native ? 2 : depth_of(rule.replacement);
+  const int after_depth =
+      is_native ? (step.after < step.before ? 0 : 2) : depth_of(rule.replacement);
   const Program& program = facts_.program();
   observers_.on_rewrite({rule.name, origin_,
                          expression_text(program, step.before, before_depth, bindings),
@@ -172,9 +173,11 @@ void Rewriter::check_for_loop() const {
     if (std::ranges::count(rules, step.rule) == 0) rules.push_back(step.rule);
   }
   std::ranges::sort(rules);
-  std::string message = "rewriting this statement does not end; these rules keep applying:";
-  for (const Rule* rule : rules) message += fmt::format("\n  {} ({})", rule->name, rule->place);
-  message += "\nthe first steps were:";
+  std::string message = "rewriting this does not end, because of";
+  for (const Rule* rule : rules) {
+    message += fmt::format("{} {} ({})", rule == rules.front() ? "" : ",", rule->name, rule->place);
+  }
+  message += "\nit began:";
   for (const Step& step : std::span(steps_).first(std::min(kStepsShownOfALoop, steps_.size()))) {
     message += fmt::format("\n  {}: {} => {}", step.rule->name,
                            expression_text(facts_.program(), step.before, 1),

@@ -14,6 +14,7 @@
 #include "rewrite/native_rules.h"
 #include "rewrite/rule_types.h"
 #include "text/diagnostic.h"
+#include "text/parse.h"
 #include "text/pipe.h"
 #include "text/words.h"
 
@@ -164,8 +165,8 @@ std::vector<Rule> built_in_rules() {
 std::vector<Rule> read_rules(std::string_view text, std::string_view file,
                              const std::vector<Rule>& others) {
   const auto source = std::make_shared<Source>();
-  source->text = text;
   source->name = source->header.path = file;
+  decode(text, source);
   std::map<std::string, std::string> places;
   for (const Rule& rule : others) places[rule.name] = rule.place;
 

@@ -25,6 +25,8 @@ NodeId index_of_stack(Facts& facts, NodeId id) {
   Graph& graph = facts.graph();
   const Node& node = graph[id];
   if (node.op != Op::Index || graph[node.operands[0]].op != Op::Stack) return kNoNode;
+  // A hold on the first index is there for the later ones too.
+  if (graph[node.operands[1]].op == Op::Hold && node.operands.size() > 2) return kNoNode;
   const NodeIds elements = graph[node.operands[0]].operands;
   const Interval at = facts.bounds().of(node.operands[1]);
   // An index outside the stack is an error, so only those inside it matter.

@@ -180,11 +180,14 @@ std::string near_miss_text(const Attempt& attempt, const std::string& reason) {
 }  // namespace
 
 void WhyNot::observe(const Attempt& attempt) {
+  const Graph& graph = attempt.facts.graph();
+  const StatementId statement = graph.origin().statement;
   if (attempt.applied != nullptr && attempt.applied->name == rule_.name) {
     ++times_applied_;
-    return;
+    applied_at_.insert(statement);
+    std::erase_if(closest_, [&](const NearMiss& miss) { return miss.statement == statement; });
   }
-  const Graph& graph = attempt.facts.graph();
+  if (applied_at_.contains(statement)) return;
   std::optional<Overlay> overlay;
   if (rule_.native == nullptr && head_matches(rule_.pattern, rule_, graph, attempt.id)) {
     overlay = best_overlay(rule_, attempt.facts, attempt.id);
@@ -192,7 +195,6 @@ void WhyNot::observe(const Attempt& attempt) {
     return;
   }
   const int closeness = overlay ? overlay->closeness() : kWholePattern;
-  const StatementId statement = graph.origin().statement;
   auto rival = std::ranges::find(closest_, statement, &NearMiss::statement);
   if (rival == closest_.end() && closest_.size() == kNodesShown) --rival;
   if (rival != closest_.end()) {

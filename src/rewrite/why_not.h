@@ -1,6 +1,7 @@
 // Explains why a rule did not apply, at the nodes where it came closest.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ class WhyNot {
 
   Rule rule_;
   size_t times_applied_ = 0;
+  std::set<StatementId> applied_at_;
   std::vector<NearMiss> closest_;  // best first, and one for each statement
 };
 

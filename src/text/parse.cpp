@@ -45,21 +45,6 @@ void decode_utf16(std::string_view bytes, const std::shared_ptr<Source>& source)
          utf_to_utf<char>(units).size());
 }
 
-// The conversion skips what it cannot decode, so the first difference is the first bad byte.
-void decode(std::string_view bytes, const std::shared_ptr<Source>& source) {
-  if (is_utf16(bytes)) {
-    decode_utf16(bytes, source);
-    return;
-  }
-  if (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
-  source->text = utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size());
-  if (source->text.size() == bytes.size()) return;
-  const size_t at = std::ranges::mismatch(bytes, source->text).in1 - bytes.begin();
-  refuse(source, rule::kText,
-         fmt::format("the byte 0x{:02x} is not valid UTF-8", static_cast<uint8_t>(bytes[at])),
-         "save the file as UTF-8", at);
-}
-
 void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& source) {
   if (const std::optional<int> status = read_failure_comment(source->text)) {
     if (input.is_pipe) throw UpstreamFailure(*status);
@@ -85,6 +70,21 @@ void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& sourc
 }
 
 }  // namespace
+
+// The conversion skips what it cannot decode, so the first difference is the first bad byte.
+void decode(std::string_view bytes, const std::shared_ptr<Source>& source) {
+  if (is_utf16(bytes)) {
+    decode_utf16(bytes, source);
+    return;
+  }
+  if (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
+  source->text = utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size());
+  if (source->text.size() == bytes.size()) return;
+  const size_t at = std::ranges::mismatch(bytes, source->text).in1 - bytes.begin();
+  refuse(source, rule::kText,
+         fmt::format("the byte 0x{:02x} is not valid UTF-8", static_cast<uint8_t>(bytes[at])),
+         "save the file as UTF-8", at);
+}
 
 bool has_byte_order_mark(std::string_view bytes) {
   return bytes.starts_with(kUtf8Mark) || is_utf16(bytes);

@@ -189,6 +189,24 @@ TEST(Simplify, KeepsAnOpThatCanFailInALoopThatMayNotRun) {
               HasSubstr("= div "));
 }
 
+TEST(Simplify, KeepsAnIndexThatCanFailInALoopThatMayNotRun) {
+  const Program output = checked_simplify(R"(
+    %m = buffer 1 dtype=i32 slot=0 data=[-1]
+    %counts = buffer 1 dtype=i32 slot=1 data=[-1]
+    %count = shrink %counts 0 shape=[]
+    %n = load %count
+    %row = stack 1 2
+    %table = stack %row %row
+    %i = range %n
+    %zero = xor %i %i
+    %picked = index %table %zero %n
+    %cell = shrink %m 0 shape=[]
+    %put = store %cell %picked
+    %done = end %put %i
+    %m1 = after %m %done)");
+  EXPECT_EQ(Interpreter(output).final_buffers().front().integers(), std::vector{-1});
+}
+
 TEST(Simplify, KeepsAThreadsSliceAndTheProofOfAnOffset) {
   EXPECT_THAT(simplified_text(R"(
     %m = buffer 64 dtype=i32 slot=0
