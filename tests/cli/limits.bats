@@ -24,7 +24,9 @@ refused_for() {
   echo '%a = expand 0 shape=[65536 65536 65536 65536]' >f.uir
   refused_for 'more elements than the limit' uir-check f.uir
   printf '%%a = stack 0\n%%b = pad %%a pads=[2147483647 2147483647]\n' >f.uir
-  refused_for 'more elements than the limit' uir-check f.uir
+  refused_for 'an axis longer than the limit of 2147483647' uir-check f.uir
+  printf '%%a = expand 1.0 shape=[4096 4096]\n%%b = matmul %%a %%a\n' >f.uir
+  uir-check f.uir
 }
 
 @test "loop depth" {
