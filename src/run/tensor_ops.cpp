@@ -129,7 +129,7 @@ Value TensorOps::expand(const Node& node, Value value) const {
   });
 }
 
-Value TensorOps::reshape(const Node& node, Value value) {
+Value TensorOps::reshape(const Node& node, const Value& value) {
   const Dims from = operand(node).shape;
   bool in_place = true;
   Value reshaped = moved(value, [&](Strided& array) {

@@ -50,7 +50,7 @@ class TensorOps {
   Value elementwise(const Node& node, std::span<const Value> operands);
   Value stack(const Node& node, std::span<const Value> operands);
   Value expand(const Node& node, Value value) const;
-  Value reshape(const Node& node, Value value);
+  Value reshape(const Node& node, const Value& value);
   Value permute(const Node& node, Value value) const;
   Value pad(const Node& node, const Value& value);
   // A window or an index, which starts at `corner` on the leading axes.
