@@ -41,17 +41,21 @@ NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs) {
   }
 }
 
+Tensor NativeBuffers::contents(size_t position) const {
+  const Buffer& buffer = buffers_[position];
+  Bits bits(buffer.size);
+  if (buffer.dtype == DType::Bool) {
+    std::copy_n(buffer.bytes.get(), buffer.size, bits.begin());
+  } else {
+    std::memcpy(bits.data(), buffer.bytes.get(), bits.size() * sizeof(uint32_t));
+  }
+  return {buffer.dtype, {buffer.size}, std::move(bits)};
+}
+
 std::vector<Tensor> NativeBuffers::contents() const {
   std::vector<Tensor> tensors;
-  for (const Buffer& buffer : buffers_) {
-    Bits bits(buffer.size);
-    if (buffer.dtype == DType::Bool) {
-      std::copy_n(buffer.bytes.get(), buffer.size, bits.begin());
-    } else {
-      std::memcpy(bits.data(), buffer.bytes.get(), bits.size() * sizeof(uint32_t));
-    }
-    tensors.push_back({buffer.dtype, {buffer.size}, std::move(bits)});
-  }
+  tensors.reserve(buffers_.size());
+  for (size_t i = 0; i < buffers_.size(); ++i) tensors.push_back(contents(i));
   return tensors;
 }
 

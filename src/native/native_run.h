@@ -17,6 +17,7 @@ class NativeBuffers {
   NativeBuffers(const Program& program, const RunInputs& inputs);
 
   std::span<void* const> pointers() const { return pointers_; }
+  Tensor contents(size_t position) const;
   // In slot order, as Interpreter::final_buffers gives them.
   std::vector<Tensor> contents() const;
 

@@ -38,6 +38,7 @@ class InterpretingEngine : public Engine {
   }
   const RunInputs& state() override { return state_; }
   Verdict check_asserts() override { return interpreter_.check_asserts(state_); }
+  Bits contents(size_t buffer) const override { return state_.buffers.at(buffer); }
 
  private:
   Interpreter& interpreter_;
@@ -81,6 +82,8 @@ class NativeEngine : public Engine {
     }
     return verdict;
   }
+
+  Bits contents(size_t buffer) const override { return compiled_->buffers.contents(buffer).bits; }
 
  private:
   struct Compiled {

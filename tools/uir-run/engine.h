@@ -15,10 +15,12 @@ class Engine {
 
   // Runs the kernel `count` times, and returns the seconds that the kernel itself took.
   virtual double step(int64_t count) = 0;
-  // What the next step would start from. After a step, that is every buffer.
+  // What the next step would start from.
   virtual const RunInputs& state() = 0;
   // On that state.
   virtual Verdict check_asserts() = 0;
+  // Only after a step. `buffer` is a position in Program::buffers.
+  virtual Bits contents(size_t buffer) const = 0;
 };
 
 std::unique_ptr<Engine> interpreting_engine(Interpreter& interpreter, RunInputs start);

@@ -52,7 +52,7 @@ class Session {
  private:
   Tensor contents_of(size_t buffer) const {
     const Node& node = program_.graph[program_.buffers[buffer]];
-    return {node.dtype, {node.size()}, engine_->state().buffers.at(buffer)};
+    return {node.dtype, {node.size()}, engine_->contents(buffer)};
   }
 
   void hand_over_buffers() {
