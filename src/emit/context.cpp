@@ -70,6 +70,7 @@ Context::Context(const Nest& nest, const EmitOptions& emit_options)
       bounds(graph),
       lanes(graph, body, timeline, bounds, options.target),
       storage(plan_storage(nest, body)),
+      prefetches(plan_prefetches(graph, body, timeline, lanes, bounds)),
       is_named(find_named_values(graph, body, timeline)) {}
 
 uint32_t Context::line_of(NodeId id) const { return source_line(program, graph[id].origin); }

@@ -3,6 +3,7 @@
 
 #include "emit/emit.h"
 #include "emit/lanes.h"
+#include "emit/prefetch.h"
 #include "emit/storage.h"
 #include "nest/timeline.h"
 
@@ -20,6 +21,7 @@ struct Context {
   Bounds bounds;
   const Lanes lanes;
   const StoragePlan storage;
+  const PrefetchPlan prefetches;
   // The values that get a variable. The others are written out where they are used.
   const std::vector<bool> is_named;
 

@@ -1,5 +1,7 @@
 #include "emit/function.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "emit/prelude.h"
@@ -24,6 +26,8 @@ std::string assignment(const Expr& place, const Expr& value) {
   }
   return fmt::format("{} = {};", place.text, value.text);
 }
+
+bool is_unrolled(const Line& line) { return line.text.starts_with("#pragma GCC unroll"); }
 
 }  // namespace
 
@@ -70,7 +74,8 @@ void Function::write_store(NodeId id) {
   std::string text;
   if (lane_ != kNoNode) {
     const Expr place = values_.vector_at(storage_of(node), values_.first_lane_offset(node, lane_));
-    text = assignment(place, as_vector(value, stored.dtype));
+    text = (values_.is_interleaved() ? "UIR_EACH " : "") +
+           assignment(place, as_vector(value, stored.dtype));
   } else if (stored.is_scalar()) {
     text = assignment(scope_.element(storage_of(node), values_.offset(node)), value);
   } else {
@@ -84,7 +89,9 @@ void Function::write_store(NodeId id) {
 void Function::write_loop(const Statement& loop) {
   const Lanes::Kind kind =
       style_ == Style::Vectors ? context_.lanes.kind_of(loop.node) : Lanes::Scalar;
-  if (kind == Lanes::Vector) {
+  if (kind == Lanes::Interleaved) {
+    write_interleaved_loop(loop);
+  } else if (kind == Lanes::Vector) {
     write_vector_loop(loop);
   } else if (kind == Lanes::Transposing) {
     write_transposing_loops(loop);
@@ -103,8 +110,32 @@ void Function::write_loop(const Statement& loop) {
 
 Code Function::body_of(const Statement& loop) {
   scope_.open(loop.node);
+  if (style_ == Style::Vectors) write_prefetches(loop.node);
   for (const Statement& statement : loop.body) write(statement);
   return scope_.close();
+}
+
+// The next block may lie past the end of its buffer, where C allows no pointer. So a cursor is an
+// integer, and a prefetch never faults.
+void Function::write_prefetches(NodeId loop) {
+  const PrefetchPlan& plan = context_.prefetches;
+  const uint32_t line = context_.line_of(loop);
+  if (const auto streams = plan.streams.find(loop); streams != plan.streams.end()) {
+    for (const Stream& stream : streams->second) {
+      const std::string& cursor = cursors_[stream.storage] =
+          scope_.fresh_name(context_.wanted_name(stream.storage) + "_ahead");
+      const Expr block = scope_.address(stream.storage, values_.of(stream.start));
+      scope_.innermost().add(
+          fmt::format("uintptr_t {} = (uintptr_t){} + {};", cursor, block.text, stream.bytes),
+          line);
+    }
+  }
+  if (const auto shares = plan.shares.find(loop); shares != plan.shares.end()) {
+    for (const PrefetchPlan::Share& share : shares->second) {
+      scope_.innermost().add(
+          fmt::format("uir_vprefetch(&{}, {});", cursors_.at(share.storage), share.bytes), line);
+    }
+  }
 }
 
 void Function::add_for(NodeId range, const std::string& counter, Code body, int64_t step) {
@@ -112,6 +143,9 @@ void Function::add_for(NodeId range, const std::string& counter, Code body, int6
   const uint32_t line = context_.line_of(range);
   if (graph_[range].axis() == Axis::Upcast && style_ != Style::Fallback) {
     scope_.innermost().add(fmt::format("#pragma GCC unroll {}", trips), line);
+  } else if (style_ != Style::Fallback && std::ranges::any_of(body.lines(), is_unrolled)) {
+    // It is unrolled enough. More only costs compile time and code size.
+    scope_.innermost().add("#pragma GCC unroll 1", line);
   }
   const std::string advance = step == 1 ? "++" : fmt::format(" += {}", step);
   scope_.innermost().add_block(
@@ -133,6 +167,15 @@ void Function::write_vector_loop(const Statement& loop) {
     add_for(loop.node, counter, std::move(body), lanes);
     scope_.release_name(counter);
   }
+}
+
+void Function::write_interleaved_loop(const Statement& loop) {
+  values_.set_lane_counter(loop.node, fmt::format("u * {}", context_.options.target.lanes));
+  values_.set_interleaved(true);
+  lane_ = loop.node;
+  scope_.innermost().add(body_of(loop));
+  lane_ = kNoNode;
+  values_.set_interleaved(false);
 }
 
 void Function::write_transposing_loops(const Statement& outer) {
@@ -229,6 +272,7 @@ void Function::write_call(const Statement& loop, std::string_view callee,
 }
 
 std::string Function::attribute() const {
+  if (style_ == Style::Fallback) return "UIR_FALLBACK ";
   return style_ == Style::Vectors ? vector_attribute(context_.options.target) : "";
 }
 

@@ -40,8 +40,10 @@ class Function {
   bool declare_allocs(const Statement& statement);
   void write_store(NodeId id);
   void write_vector_loop(const Statement& loop);
+  void write_interleaved_loop(const Statement& loop);
   void write_transposing_loops(const Statement& outer);
   void write_thread_loop(const Statement& loop);
+  void write_prefetches(NodeId loop);
   Code body_of(const Statement& loop);
   void add_for(NodeId range, const std::string& counter, Code body, int64_t step = 1);
   std::string arguments_for(const std::vector<Scope::Capture>& captures, const Bases& bases = {});
@@ -54,7 +56,8 @@ class Function {
   Style style_;
   Scope scope_;
   Values values_;
-  NodeId lane_ = kNoNode;  // the vector loop that is being written
+  std::map<NodeId, std::string> cursors_;  // how far each stream has been prefetched
+  NodeId lane_ = kNoNode;                  // the vector loop that is being written
 };
 
 }  // namespace uir::emit

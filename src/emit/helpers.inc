@@ -82,6 +82,11 @@ whole uir_vgather_i32(const int32_t *from, whole at) {
   return x;
 }
 
+void uir_vprefetch(uintptr_t *next, int bytes) {
+  for (int at = 0; at < bytes; at += 64) __builtin_prefetch((void *)(*next + at));
+  *next += bytes;
+}
+
 void uir_vtranspose(real *rows) {
   // Two rounds of zips transpose each 4x4 block in place. Then whole blocks change places.
   real old[LANES];

@@ -14,6 +14,7 @@ Lanes::Lanes(const Graph& graph, const Block& body, const Timeline& timeline, Bo
       timeline_(timeline),
       bounds_(bounds),
       lanes_(target.lanes),
+      interleaved_trips_(target.lanes * target.interleaved_vectors()),
       varies_(graph.size()),
       visited_(graph.size()) {
   if (!target.has_vector_types) return;
@@ -33,7 +34,8 @@ bool Lanes::has_vectors(const Statement& statement) const {
 
 void Lanes::classify(const Statement& loop) {
   if (is_upcast(loop) && can_compute_in_lanes(loop)) {
-    if (are_trips_independent(loop)) kinds_[loop.node] = Vector;
+    const bool interleaves = has_math_ && bounds_.of(loop.node).hi + 1 == interleaved_trips_;
+    if (are_trips_independent(loop)) kinds_[loop.node] = interleaves ? Interleaved : Vector;
     return;
   }
   if (is_transposing(loop)) {
@@ -59,6 +61,7 @@ bool Lanes::can_compute_in_lanes(const Statement& loop) {
 
   std::vector<NodeId> visited;
   bool possible = true;
+  has_math_ = false;
   visited_[loop.node] = varies_[loop.node] = true;
   for (const Statement& statement : loop.body) {
     post_order(
@@ -69,6 +72,7 @@ bool Lanes::can_compute_in_lanes(const Statement& loop) {
           visited.push_back(id);
           const Node& node = graph_[id];
           varies_[id] = std::ranges::any_of(node.operands, [&](NodeId x) { return varies_[x]; });
+          has_math_ |= varies_[id] && is_math(node.op);
           const bool is_access = node.op == Op::Read || node.op == Op::Write;
           possible &= !varies_[id] || is_access || has_vector_form(graph_, bounds_, id);
         });

@@ -17,6 +17,9 @@ class Lanes {
     Scalar,
     // An innermost loop whose trips are lanes.
     Vector,
+    // The same, with math in it and several vectors long. Each step is done for all of them in
+    // turn.
+    Interleaved,
     // A square of two loops. The inner one's trips are lanes, but its write is contiguous along the
     // outer one, so the square is transposed in registers.
     Transposing,
@@ -44,6 +47,8 @@ class Lanes {
   const Timeline& timeline_;
   Bounds& bounds_;
   int64_t lanes_;
+  int64_t interleaved_trips_;
+  bool has_math_ = false;  // in the lanes of the last loop that can_compute_in_lanes saw
   std::map<NodeId, Kind> kinds_;
   std::vector<bool> varies_;
   std::vector<bool> visited_;

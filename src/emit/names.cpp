@@ -14,7 +14,7 @@ constexpr std::string_view kReserved =
     " enum extern false float for goto if inline int long nullptr register restrict return short"
     " signed sizeof static static_assert struct switch thread_local true typedef typeof"
     " typeof_unqual union unsigned void volatile while"
-    " i386 linux unix math_errhandling main memcpy memmove memset"
+    " i386 linux unix math_errhandling main memcpy memmove memset u"
     " aligned_alloc alloca calloc malloc realloc ";
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }

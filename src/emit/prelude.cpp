@@ -41,28 +41,64 @@ void add_words(std::string_view text, Words& words) {
   });
 }
 
-// The functions of a .inc file, renamed. Comments that explain our source, not the C, are dropped.
-std::vector<std::string> functions_of(std::string_view file, const Renaming& renaming) {
-  std::vector<std::string> functions;
+std::string renamed(std::string_view text, const Renaming& renaming) {
+  std::string result;
+  for_each_piece(text, [&](std::string_view piece) {
+    const auto entry = renaming.find(piece);
+    result += entry == renaming.end() ? piece : entry->second;
+  });
+  return result;
+}
+
+// The lines of code in a .inc file. Its comments explain our source, not the C.
+template <typename Visit>
+void for_each_line(std::string_view file, Visit visit) {
   for (size_t end = 0; end != std::string_view::npos; file.remove_prefix(end + 1)) {
     end = file.find('\n');
     const std::string_view line = file.substr(0, end);
-    if (line.empty() || line.substr(line.find_first_not_of(' ')).starts_with("//")) continue;
-    if (line[0] != ' ' && line[0] != '}') functions.emplace_back();
-    if (!functions.back().empty()) functions.back() += '\n';
-    for_each_piece(line, [&](std::string_view piece) {
-      const auto renamed = renaming.find(piece);
-      functions.back() += renamed == renaming.end() ? piece : renamed->second;
-    });
+    if (!line.empty() && !line.substr(line.find_first_not_of(' ')).starts_with("//")) visit(line);
   }
+}
+
+std::vector<std::string> functions_of(std::string_view file, const Renaming& renaming) {
+  std::vector<std::string> functions;
+  for_each_line(file, [&](std::string_view line) {
+    if (line[0] != ' ' && line[0] != '}') functions.emplace_back();
+    (functions.back() += functions.back().empty() ? "" : "\n") += renamed(line, renaming);
+  });
   return functions;
+}
+
+// Adds a twin of each recipe that works in place on an array of vectors, a statement at a time.
+std::string with_interleaved_recipes(int64_t vectors) {
+  std::string text(kRecipes);
+  Renaming subscripted{{"return", "x[u] ="}, {"x", "x[u]"}};
+  for_each_line(kRecipes, [&](std::string_view line) {
+    if (line.starts_with("real uir_")) {
+      text += fmt::format("void uir_each_{}(real *x) {{\n", line.substr(9, line.find('(') - 9));
+      return;
+    }
+    if (line[0] == '}') {
+      text += "}\n";
+      return;
+    }
+    line.remove_prefix(2);
+    text += "  ";
+    if (line.starts_with("real ") || line.starts_with("word ")) {
+      const std::string_view declared = line.substr(0, line.find(" = "));
+      text += fmt::format("{}[{}]; ", declared, vectors);
+      subscripted.emplace(declared.substr(5), fmt::format("{}[u]", declared.substr(5)));
+      line.remove_prefix(5);
+    }
+    text += fmt::format("UIR_EACH {}\n", renamed(line, subscripted));
+  });
+  return text;
 }
 
 // A helper comes after those that it calls, so one pass from the end finds all that are needed.
 Code needed_helpers(std::string_view helpers, const Renaming& renaming, std::string_view attribute,
                     Words& words) {
-  std::vector<std::string> functions =
-      functions_of(fmt::format("{}{}", helpers, kRecipes), renaming);
+  std::vector<std::string> functions = functions_of(helpers, renaming);
   for (size_t i = functions.size(); i-- > 0;) {
     const size_t name = functions[i].find("uir_");
     if (words.contains(functions[i].substr(name, functions[i].find('(') - name))) {
@@ -136,6 +172,11 @@ Code vector_definitions(const EmitOptions& options, const Words& words) {
                          target.feature, fma ? " && __builtin_cpu_supports(\"fma\")" : "",
                          target.name));
   }
+  if (words.contains("UIR_EACH")) {
+    code.add(
+        fmt::format("#define UIR_EACH _Pragma(\"GCC unroll {0}\") for (int u = 0; u < {0}; u++)",
+                    target.interleaved_vectors()));
+  }
   if (words.contains("UIR_SHUFFLE")) {
     code.add(fmt::format(
         "#ifdef __clang__\n#define UIR_SHUFFLE __builtin_shufflevector\n#else\n"
@@ -197,6 +238,10 @@ Code only_where_possible(Code vector_code, const Target& target) {
   code.add("#if defined(__GNUC__) && defined(__x86_64__)");
   code.add(std::move(vector_code));
   code.add("#else\n#define UIR_BEST(f) f\n#endif");
+  // Unrolling a whole tile of scalars can take a C compiler minutes, above all with a sanitizer.
+  code.add(
+      "#ifdef __GNUC__\n#define UIR_FALLBACK __attribute__((cold))\n#else\n#define "
+      "UIR_FALLBACK\n#endif");
   return code;
 }
 
@@ -221,10 +266,14 @@ Code prelude(const Code& plain_code, const Code& vector_code, const EmitOptions&
   for (const Line& line : plain_code.lines()) add_words(line.text, words);
   for (const Line& line : vector_code.lines()) add_words(line.text, words);
   const size_t split = kHelpers.find("// Vectors.");
-  Code scalar_helpers =
-      needed_helpers(kHelpers.substr(0, split), scalar_vocabulary(), "static inline ", words);
-  Code vector_helpers = needed_helpers(kHelpers.substr(split), vector_vocabulary(options.target),
-                                       "UIR_INLINE ", words);
+  Code scalar_helpers = needed_helpers(fmt::format("{}{}", kHelpers.substr(0, split), kRecipes),
+                                       scalar_vocabulary(), "static inline ", words);
+  Code vector_helpers;
+  if (!vector_code.lines().empty()) {
+    const std::string recipes = with_interleaved_recipes(options.target.interleaved_vectors());
+    vector_helpers = needed_helpers(fmt::format("{}{}", kHelpers.substr(split), recipes),
+                                    vector_vocabulary(options.target), "UIR_INLINE ", words);
+  }
 
   Code code = declarations(words, options);
   add_paragraph(code, std::move(scalar_helpers));

@@ -71,6 +71,9 @@ Expr Values::spell(NodeId id) {
   if (node.op == Op::Hold) return operands[0];
   if (node.op == Op::Index)
     return {fmt::format("{}[{}]", operands[0].as(Binding::Primary), operands[1].text)};
+  if (is_interleaved_ && is_math(node.op) && operands[0].is_vector) {
+    return declare_interleaved(id, operands[0], fmt::format("uir_each_{}", spelling(node.op)));
+  }
   if (std::ranges::any_of(operands, &Expr::is_vector)) {
     return spell_vector(graph_, context_.bounds, id, operands, context_.options.target);
   }
@@ -87,18 +90,31 @@ void Values::define(NodeId id, Expr value, bool is_operand) {
   const Node& node = graph_[id];
   std::string type = value.is_vector ? vector_type(node.dtype, context_.options.target)
                                      : std::string(c_type(node.dtype));
-  if (context_.is_named[id] ||
-      (is_operand && node.is_scalar() && value.text.size() > kLongestExpression)) {
+  const bool is_long = is_operand && node.is_scalar() && value.text.size() > kLongestExpression;
+  if (!context_.is_named[id] && !is_long) {
+    if (node.op == Op::Stack) value.text.insert(0, fmt::format("(const {}[])", type));
+  } else if (value.is_vector && is_interleaved_) {
+    if (!is_math(node.op)) value = declare_interleaved(id, value);
+  } else {
     const std::string name = scope_.fresh_name(id);
     if (!node.is_scalar()) type.insert(0, is_constant_table(node) ? "static const " : "const ");
     scope_.block_of(id).add(
         fmt::format("{} {}{} = {};", type, name, node.is_scalar() ? "" : "[]", value.text),
         context_.line_of(id));
     value = {name, Binding::Primary, value.is_vector};
-  } else if (node.op == Op::Stack) {
-    value.text.insert(0, fmt::format("(const {}[])", type));
   }
   known_[id] = std::move(value);
+}
+
+Expr Values::declare_interleaved(NodeId id, const Expr& value, std::string_view then) {
+  const Target& target = context_.options.target;
+  const std::string name = scope_.fresh_name(id);
+  std::string text =
+      fmt::format("{0} {1}[{2}];\nUIR_EACH {1}[u] = {3};", vector_type(graph_[id].dtype, target),
+                  name, target.interleaved_vectors(), value.text);
+  if (!then.empty()) text += fmt::format("\n{}({});", then, name);
+  scope_.block_of(id).add(text, context_.line_of(id));
+  return {name + "[u]", Binding::Primary, true};
 }
 
 void Values::set_lane_counter(NodeId range, const std::string& first) {

@@ -28,6 +28,9 @@ class Values {
   void set_counter(NodeId range, const std::string& name) { known_[range] = {name}; }
   // The trips of `range` are lanes, from `first` on: a counter, or "0".
   void set_lane_counter(NodeId range, const std::string& first);
+  // While this is set, a vector variable is an array, and UIR_EACH runs `u` over it.
+  void set_interleaved(bool interleaved) { is_interleaved_ = interleaved; }
+  bool is_interleaved() const { return is_interleaved_; }
   // Gives a read its value, at its own statement. `lane` is the vector loop around it, or kNoNode.
   void read(NodeId id, NodeId lane);
   // The vector of memory that an access starts at in its first lane.
@@ -38,6 +41,8 @@ class Values {
   bool is_known(NodeId id);
   Expr spell(NodeId id);
   Expr spell_stack(const Node& stack);
+  // `then` is a function to apply to the array, in place.
+  Expr declare_interleaved(NodeId id, const Expr& value, std::string_view then = "");
   void read_short_vector(NodeId id);
   // An operand is kept short. What a statement stores may be as long as it likes.
   void define(NodeId id, Expr value, bool is_operand = true);
@@ -49,6 +54,7 @@ class Values {
   Bases bases_;
   std::unordered_map<NodeId, Expr> known_;
   std::string first_lane_;
+  bool is_interleaved_ = false;
 };
 
 }  // namespace uir::emit

@@ -14,6 +14,10 @@ struct Target {
   // The x86 feature that the C must test for at run time; empty if every CPU of its kind has it.
   std::string_view feature;
   bool has_vector_types = true;  // false for plain C11
+
+  // exp2 and its like are long chains of dependent ops. An upcast loop of this many vectors runs
+  // their chains in step, which keeps the CPU busy.
+  int64_t interleaved_vectors() const { return lanes == 16 ? 2 : 4; }
 };
 
 std::span<const Target> all_targets();

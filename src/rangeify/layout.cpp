@@ -80,20 +80,41 @@ std::optional<std::vector<Layout::Axis>> grid_through(Shape offsets) {
   return axes;
 }
 
+bool is_slice(const Node& node) {
+  return !node.is_scalar() && (node.op == Op::Window || node.op == Op::Index);
+}
+
+// Where `id` starts in the source of the slice `like`, if it is a slice of the same kind.
+std::optional<int64_t> tap_start(const Graph& graph, NodeId id, const Node& like) {
+  const Node& tap = graph[id];
+  if (tap.op == like.op && tap.operands[0] == like.operands[0] &&
+      same_shape(tap.shape, like.shape)) {
+    const Layout layout = slice_layout(graph, tap);
+    return layout.shifts.empty() ? std::optional(layout.start) : std::nullopt;
+  }
+  // Simplify turns the window that cuts a pad off again into the pad's operand.
+  const Node& source = graph[like.operands[0]];
+  const bool is_interior = source.op == Op::Pad && like.op == Op::Window &&
+                           beneath_reshapes(graph, source.operands[0]) == id &&
+                           same_shape(graph[source.operands[0]].shape, like.shape);
+  return is_interior ? std::optional(interior_of(graph, source).start) : std::nullopt;
+}
+
 std::optional<Layout> taps_layout(const Graph& graph, const Node& stack) {
-  const Node& first = graph[beneath_reshapes(graph, stack.operands[0])];
-  if (first.is_scalar() || (first.op != Op::Window && first.op != Op::Index)) return std::nullopt;
+  const auto slice = std::ranges::find_if(
+      stack.operands, [&](NodeId id) { return is_slice(graph[beneath_reshapes(graph, id)]); });
+  if (slice == stack.operands.end()) return std::nullopt;
+  const Node& like = graph[beneath_reshapes(graph, *slice)];
   Shape offsets;
   for (NodeId operand : stack.operands) {
-    const Node& tap = graph[beneath_reshapes(graph, operand)];
-    if (tap.op != first.op || tap.operands[0] != first.operands[0]) return std::nullopt;
-    const Layout layout = slice_layout(graph, tap);
-    if (!same_shape(tap.shape, first.shape) || !layout.shifts.empty()) return std::nullopt;
-    offsets.push_back(layout.start);
+    const std::optional<int64_t> start = tap_start(graph, beneath_reshapes(graph, operand), like);
+    if (!start) return std::nullopt;
+    offsets.push_back(*start);
   }
   const auto grid = grid_through(offsets);
   if (!grid) return std::nullopt;
-  Layout layout = slice_layout(graph, first);
+  Layout layout = slice_layout(graph, like);
+  layout.start = offsets.front();
   layout.axes.insert(layout.axes.begin(), grid->begin(), grid->end());
   return merged(layout);
 }

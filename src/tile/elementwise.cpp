@@ -115,16 +115,26 @@ Outcome write_elementwise(Tiling& tiling, const Kernel& kernel) {
   }
 
   // Gathering lanes one by one pays only if there is much to do with them.
-  if (!awkward.empty() && !has_math(tiling.graph, survey, kernel) && !tiling.is_eager())
-    return std::nullopt;
+  const bool is_heavy = has_math(tiling.graph, survey, kernel);
+  if (!awkward.empty() && !is_heavy && !tiling.is_eager()) return std::nullopt;
+  const int64_t wide = tiling.lanes() * tiling.options.target.interleaved_vectors();
+  const int64_t interleaved =
+      is_heavy && tiling.options.target.has_vector_types ? columns->trips / wide * wide : 0;
   Writer writer(tiling, kernel);
   writer.in_loops(without(kernel.kept, *columns), [&] {
-    in_lanes(tiling, columns->trips, [&](const Linear& at) {
+    const AtIndex write = [&](const Linear& at) {
       writer.bind(*columns, at);
       writer.write_outputs();
+    };
+    repeat(tiling, interleaved / wide, "v", [&](const Linear& v) {
+      repeat(
+          tiling, wide, "lane", [&](const Linear& lane) { write(v * wide + lane); }, Axis::Upcast);
     });
+    in_lanes(tiling, columns->trips - interleaved,
+             [&](const Linear& at) { write(at + Linear::of(interleaved)); });
   });
-  return fmt::format("runs in vectors of {}", tiling.lanes());
+  return fmt::format("runs in vectors of {}{}", tiling.lanes(),
+                     interleaved > 0 ? ", several in step" : "");
 }
 
 }  // namespace uir::tiler

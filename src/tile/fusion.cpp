@@ -117,7 +117,7 @@ std::vector<std::string> write_together(Tiling& tiling, std::span<const Kernel> 
                                         const std::set<NodeId>& own) {
   std::vector<std::string> outcomes;
   const std::optional<Rows> rows = find_rows(tiling, kernels);
-  const bool on_threads = is_worth_threads(tiling, kernels);
+  const bool on_threads = rows && rows->suit_threads && is_worth_threads(tiling, kernels);
   const int64_t block = !rows        ? 0
                         : on_threads ? rows_for_threads(tiling, kernels, *rows)
                                      : rows_for_cache(tiling, kernels, *rows);

@@ -1,8 +1,8 @@
 #include "tile/rows.h"
 
 #include <algorithm>
-#include <utility>
 #include <numeric>
+#include <utility>
 
 #include "tile/survey.h"
 
@@ -16,9 +16,10 @@ Dim lead_of(const Graph& graph, const Kernel& kernel) {
 }
 
 // Storage and offset.
-std::vector<std::pair<NodeId, NodeId>> accesses_of(const Graph& graph, const Kernel& kernel) {
+std::vector<std::pair<NodeId, NodeId>> accesses_of(const Graph& graph, const Survey& survey,
+                                                   const Kernel& kernel) {
   std::vector<std::pair<NodeId, NodeId>> accesses;
-  for (NodeId read : Survey(graph, kernel).reads_under(kernel.roots())) {
+  for (NodeId read : survey.reads_under(kernel.roots())) {
     accesses.emplace_back(storage_of(graph[read]), offset_of(graph[read]));
   }
   for (const Output& output : kernel.outputs) accesses.emplace_back(output.storage, output.offset);
@@ -27,16 +28,33 @@ std::vector<std::pair<NodeId, NodeId>> accesses_of(const Graph& graph, const Ker
 
 }  // namespace
 
-std::optional<int64_t> slice_stride(Tiling& tiling, NodeId offset, NodeId counter) {
-  const Linear form = linear_form(tiling.graph, offset);
-  const Linear rest = form.without(counter);
-  const int64_t stride = form.scale_of(counter);
-  const auto is_counter = [&](const Linear::Term& term) {
-    return tiling.graph[term.atom].op == Op::Range;
-  };
-  const bool stays = std::ranges::all_of(rest.terms, is_counter) &&
-                     bounds_of(rest, tiling.bounds).within({0, stride - 1});
-  return stays ? std::optional(stride) : std::nullopt;
+bool Slices::add(NodeId storage, NodeId offset, NodeId counter, int64_t trips_per_row,
+                 const std::function<bool(NodeId)>& is_outside) {
+  const Linear form = linear_form(tiling_.graph, offset);
+  Slice slice{form.scale_of(counter) * trips_per_row};
+  Linear inside = Linear::of(form.constant);
+  for (const Linear::Term& term : form.without(counter).terms) {
+    if (!is_outside(term.atom) && tiling_.graph[term.atom].op != Op::Range) return false;
+    (is_outside(term.atom) ? slice.base : inside).terms.push_back(term);
+  }
+  slice.reach =
+      bounds_of(inside, tiling_.bounds) + Interval{0, slice.stride - form.scale_of(counter)};
+  if (slice.stride <= 0 || slice.reach.hi - slice.reach.lo >= slice.stride) return false;
+  Slice& known = slices_.try_emplace(storage, slice).first->second;
+  known.reach = hull(known.reach, slice.reach);
+  return known.stride == slice.stride && known.base == slice.base &&
+         known.reach.hi - known.reach.lo < known.stride;
+}
+
+bool Slices::starts_at_zero(NodeId storage) const {
+  const Slice& slice = slices_.at(storage);
+  return slice.base.is_constant() && slice.reach.within({0, slice.stride - 1});
+}
+
+std::map<NodeId, int64_t> Slices::strides() const {
+  std::map<NodeId, int64_t> all;
+  for (const auto& [storage, slice] : slices_) all[storage] = slice.stride;
+  return all;
 }
 
 std::optional<Rows> find_rows(Tiling& tiling, std::span<const Kernel> kernels) {
@@ -50,16 +68,20 @@ std::optional<Rows> find_rows(Tiling& tiling, std::span<const Kernel> kernels) {
   }
   if (rows.count < 2) return std::nullopt;
 
+  Slices slices(tiling);
   for (size_t i = 0; i < kernels.size(); ++i) {
     const Dim& lead = rows.leads[i];
-    for (const auto& [storage, offset] : accesses_of(tiling.graph, kernels[i])) {
-      const int64_t stride =
-          slice_stride(tiling, offset, lead.counter).value_or(0) * (lead.trips / rows.count);
+    const Survey survey(tiling.graph, kernels[i]);
+    const auto is_outside = [&](NodeId id) { return survey.is_fixed(id); };
+    for (const auto& [storage, offset] : accesses_of(tiling.graph, survey, kernels[i])) {
       const bool agrees =
-          stride != 0 && rows.strides.try_emplace(storage, stride).first->second == stride;
+          slices.add(storage, offset, lead.counter, lead.trips / rows.count, is_outside);
       if (!agrees && written.contains(storage)) return std::nullopt;
     }
   }
+  rows.strides = slices.strides();
+  rows.suit_threads =
+      std::ranges::all_of(written, [&](NodeId id) { return slices.starts_at_zero(id); });
   return rows;
 }
 

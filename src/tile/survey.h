@@ -15,6 +15,7 @@ class Survey {
   bool depends(NodeId id, const Dim& dim) const {
     return (mask_of(id) & mask_of(dim.counter)) != 0;
   }
+  bool is_fixed(NodeId id) const { return mask_of(id) == 0; }
   bool uses_accumulator(NodeId id) const { return (mask_of(id) & kAccumulator) != 0; }
   // How far an offset moves for one trip of `dim`, if that is always the same.
   std::optional<int64_t> stride(NodeId offset, const Dim& dim) const;

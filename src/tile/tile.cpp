@@ -126,12 +126,12 @@ class Tiler {
 
   bool keeps_to_own_rows(const Statement& loop) {
     const std::set<NodeId> written = storage_written_by(graph_, loop);
-    std::map<NodeId, int64_t> strides;
+    Slices slices(tiling_);
+    const auto is_outside = [&](NodeId id) { return id < loop.node; };
     return std::ranges::all_of(accesses_in(graph_, loop), [&](NodeId id) {
       const NodeId storage = storage_of(graph_[id]);
-      if (!written.contains(storage)) return true;
-      const std::optional<int64_t> stride = slice_stride(tiling_, offset_of(graph_[id]), loop.node);
-      return stride && strides.try_emplace(storage, *stride).first->second == *stride;
+      return !written.contains(storage) ||
+             slices.add(storage, offset_of(graph_[id]), loop.node, 1, is_outside);
     });
   }
 

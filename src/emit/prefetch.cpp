@@ -1,0 +1,142 @@
+#include "emit/prefetch.h"
+
+#include <algorithm>
+#include <set>
+
+#include "ir/post_order.h"
+#include "nest/accesses.h"
+
+namespace uir::emit {
+namespace {
+
+// Smaller storage is in cache already.
+constexpr int64_t kLeastStorageBytes = 1 << 20;
+// Two blocks should fit in the second-level cache.
+constexpr int64_t kLeastBlockBytes = 1 << 10;
+constexpr int64_t kMostBlockBytes = 1 << 17;
+// Outside these, asking costs more than it saves, or comes in bursts that stall.
+constexpr int64_t kLeastShare = 16;
+constexpr int64_t kMostShare = 512;
+constexpr double kMathCost = 30;
+
+class Prefetcher {
+ public:
+  Prefetcher(const Graph& graph, const Timeline& timeline, const Lanes& lanes, Bounds& bounds)
+      : graph_(graph), timeline_(timeline), lanes_(lanes), bounds_(bounds) {}
+
+  PrefetchPlan run(const Block& body) && {
+    visit(body);
+    return std::move(plan_);
+  }
+
+ private:
+  // An innermost plain loop around vector code.
+  struct Host {
+    NodeId loop;
+    double trips;  // in one block
+    double cost;   // of a trip
+  };
+
+  bool is_plain_loop(const Statement& statement) const {
+    return graph_[statement.node].op == Op::Range && graph_[statement.node].axis() == Axis::Loop;
+  }
+  double trips_of(NodeId loop) { return static_cast<double>(bounds_.of(loop).hi + 1); }
+
+  void visit(const Block& block) {
+    for (const Statement& statement : block) {
+      if (lanes_.has_vectors(statement) && !(is_plain_loop(statement) && plan_loop(statement)))
+        visit(statement.body);
+    }
+  }
+
+  bool plan_loop(const Statement& loop) {
+    std::vector<Host> hosts;
+    find_hosts(loop.body, 1, hosts);
+    double total = 0;
+    for (const Host& host : hosts) total += host.trips * host.cost;
+    for (const Stream& stream : streams_of(loop)) {
+      bool is_asked_for = false;
+      for (const Host& host : hosts) {
+        const auto bytes =
+            static_cast<int64_t>(static_cast<double>(stream.bytes) * host.cost / total);
+        if (bytes < kLeastShare || bytes > kMostShare) continue;
+        plan_.shares[host.loop].push_back({stream.storage, bytes});
+        is_asked_for = true;
+      }
+      if (is_asked_for) plan_.streams[loop.node].push_back(stream);
+    }
+    return plan_.streams.contains(loop.node);
+  }
+
+  void find_hosts(const Block& block, double runs, std::vector<Host>& hosts) {
+    for (const Statement& loop : block) {
+      if (!is_plain_loop(loop) || !lanes_.has_vectors(loop)) continue;
+      const size_t before = hosts.size();
+      find_hosts(loop.body, runs * trips_of(loop.node), hosts);
+      if (hosts.size() == before)
+        hosts.push_back({loop.node, runs * trips_of(loop.node), cost_of(loop)});
+    }
+  }
+
+  // Roughly the ops in one trip, with each lane counted.
+  double cost_of(const Statement& loop) {
+    double cost = 0;
+    std::set<NodeId> counted;
+    for (const Statement& statement : loop.body) {
+      if (graph_[statement.node].op == Op::Range)
+        cost += trips_of(statement.node) * cost_of(statement);
+      post_order(
+          graph_, statement.node,
+          [&](NodeId id) { return timeline_.home_of(id) != loop.node || counted.contains(id); },
+          [&](NodeId id) {
+            counted.insert(id);
+            cost += is_math(graph_[id].op) ? kMathCost : graph_[id].dtype == DType::I32 ? 0 : 1;
+          });
+    }
+    return cost;
+  }
+
+  // The storage of which each trip goes through the next stretch.
+  std::vector<Stream> streams_of(const Statement& loop) {
+    std::vector<Stream> streams;
+    for (NodeId id : accesses_in(graph_, loop)) {
+      const NodeId storage = storage_of(graph_[id]);
+      const int64_t element = bytes_of(graph_[storage].dtype);
+      if (graph_[storage].size() * element < kLeastStorageBytes ||
+          std::ranges::count(streams, storage, &Stream::storage) != 0)
+        continue;
+      Linear start = linear_form(graph_, offset_of(graph_[id]));
+      Linear within;
+      for (const Linear::Term& term : start.terms) {
+        if (timeline_.depth_of(timeline_.home_of(term.atom)) > timeline_.depth_of(loop.node))
+          within.terms.push_back(term);
+      }
+      start = start - within;
+      const Interval reach = bounds_of(within, bounds_);
+      const int64_t stride = start.scale_of(loop.node);
+      const bool is_dense = reach.lo == 0 && reach.hi < stride && reach.hi * 2 >= stride;
+      const bool is_simple = std::ranges::all_of(
+          start.terms, [&](const Linear::Term& term) { return graph_[term.atom].op == Op::Range; });
+      if (is_dense && is_simple && stride * element >= kLeastBlockBytes &&
+          stride * element <= kMostBlockBytes) {
+        streams.push_back({storage, start, stride * element});
+      }
+    }
+    return streams;
+  }
+
+  const Graph& graph_;
+  const Timeline& timeline_;
+  const Lanes& lanes_;
+  Bounds& bounds_;
+  PrefetchPlan plan_;
+};
+
+}  // namespace
+
+PrefetchPlan plan_prefetches(const Graph& graph, const Block& body, const Timeline& timeline,
+                             const Lanes& lanes, Bounds& bounds) {
+  return Prefetcher(graph, timeline, lanes, bounds).run(body);
+}
+
+}  // namespace uir::emit
