@@ -72,7 +72,7 @@ class Emitter {
         continue;
       }
       std::string& callee = loop->second.family->callee;
-      if (callee.empty()) callee = add_functions(statement);
+      if (callee.empty()) callee = add_functions(statement, loop->second.captures);
       kernel_.write_call(statement, callee, loop->second.captures, bases_for(context_, statement));
     }
   }
@@ -95,21 +95,21 @@ class Emitter {
   }
 
   // Returns what to call.
-  std::string add_functions(const Statement& loop) {
+  std::string add_functions(const Statement& loop, const std::vector<Scope::Capture>& parameters) {
+    const auto add = [&](const std::string& name, Style style) {
+      Function function(context_, file_, style, 1, bases_for(context_, loop));
+      function.take_parameters(parameters);
+      function.write_loop(loop);
+      function.finish(name, context_.line_of(loop.node));
+      return name;
+    };
     const NodeId last_write = accesses_in(graph_, loop).back();
     const std::string name =
         "uir_" + file_.names.fresh("fill_" + context_.wanted_name(storage_of(graph_[last_write])));
-    if (!context_.lanes.has_vectors(loop)) return add_function(loop, name, Style::Unrolled);
-    if (options_.target.feature.empty()) return add_function(loop, name, Style::Vectors);
-    add_function(loop, fmt::format("{}_{}", name, options_.target.name), Style::Vectors);
-    return fmt::format("UIR_BEST({})", add_function(loop, name, Style::Fallback));
-  }
-
-  std::string add_function(const Statement& loop, const std::string& name, Style style) {
-    Function function(context_, file_, style, 1, bases_for(context_, loop));
-    function.write_loop(loop);
-    function.finish(name, context_.line_of(loop.node));
-    return name;
+    if (!context_.lanes.has_vectors(loop)) return add(name, Style::Unrolled);
+    if (options_.target.feature.empty()) return add(name, Style::Vectors);
+    add(fmt::format("{}_{}", name, options_.target.name), Style::Vectors);
+    return fmt::format("UIR_BEST({})", add(name, Style::Fallback));
   }
 
   EmittedC assemble(const Code& code) const {

@@ -41,6 +41,16 @@ Function::Function(Context& context, File& file, Style style, size_t first_depth
   scope_.open(kNoNode);
 }
 
+void Function::take_parameters(const std::vector<Scope::Capture>& captures) {
+  for (const Scope::Capture& capture : captures) {
+    if (is_storage(graph_[capture.node].op)) {
+      scope_.address(capture.node);
+    } else {
+      values_.of(capture.node);
+    }
+  }
+}
+
 void Function::write(const Statement& statement) {
   if (declare_allocs(statement)) return;
   const Node& node = graph_[statement.node];

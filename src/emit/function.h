@@ -25,6 +25,8 @@ class Function {
   // The function holds statements whose loops are at least `first_depth` deep; 0 is the kernel.
   Function(Context& context, File& file, Style style, size_t first_depth, Bases bases = {});
 
+  // Captures these first, so that every style of one loop has the same signature.
+  void take_parameters(const std::vector<Scope::Capture>& captures);
   void write(const Statement& statement);
   // The same for a loop, without the allocs that are declared before it.
   void write_loop(const Statement& loop);

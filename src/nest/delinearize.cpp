@@ -49,6 +49,7 @@ class Delinearizer {
     NodeId version = kNoNode;
     NodeId last_effect = kNoNode;
     bool needs_after = false;
+    Origin next_origin;
   };
   struct Loop {
     NodeId range;  // in the result
@@ -81,12 +82,12 @@ class Delinearizer {
     for (NodeId storage : loop.written) effects.insert(chains_[storage].last_effect);
     std::vector<NodeId> operands(effects.begin(), effects.end());
     operands.push_back(loop.range);
-    graph_.set_origin(node.origin.derived());
+    graph_.set_origin(origin_of(Op::End, node, kNoNode, node.origin.derived()));
     const NodeId end = graph_.make(Op::End, DType::Void, {}, operands);
     auto before = versions_before.begin();
     for (NodeId storage : loop.written) {
       chains_[storage].version = *before++;
-      record_effect(storage, end);
+      record_effect(storage, end, node);
     }
   }
 
@@ -101,7 +102,7 @@ class Delinearizer {
     if (writer != loops_.rend() && !open_.has(version, writer->range)) {
       offset = anchored(offset, writer->range);
     }
-    const NodeId place = view(version, offset, read.shape);
+    const NodeId place = view(read, version, offset, read.shape);
     const NodeId load = graph_.add({Op::Load, read.dtype, 0, {&place, 1}, read.shape, read.origin});
     const bool would_sink = outlives_[id] && timeline_.is_loop(timeline_.overwritten_at(id));
     copy_[id] = would_sink ? pinned(load) : load;
@@ -117,14 +118,28 @@ class Delinearizer {
         offset = anchored(offset, loop.range);
       }
     }
-    const std::array operands{view(version, offset, graph_[value].shape), value};
+    const std::array operands{view(write, version, offset, graph_[value].shape), value};
     record_effect(storage_of(write),
-                  graph_.add({Op::Store, DType::Void, 0, operands, {}, write.origin}));
+                  graph_.add({Op::Store, DType::Void, 0, operands, {}, write.origin}), write);
   }
 
-  void record_effect(NodeId storage, NodeId effect) {
-    chains_[storage].last_effect = effect;
-    chains_[storage].needs_after = true;
+  // The origin that a view, an end or an after had, if `owner` is still the statement that it was.
+  Origin origin_of(Op op, const Node& owner, NodeId storage, Origin otherwise) const {
+    const StatementId memory = storage == kNoNode ? kNoStatement : from_[storage].origin.statement;
+    const auto known = nest_.absent_origins.find({op, owner.origin.statement, memory});
+    return known == nest_.absent_origins.end() ? otherwise : known->second;
+  }
+
+  // `owner` is the write or the loop. Only the outermost can be the effect that the source had.
+  void record_effect(NodeId storage, NodeId effect, const Node& owner) {
+    const Origin own = from_[storage].origin;
+    const Origin derived = own.derived(own.role == nullptr ? "" : own.role);
+    Chain& chain = chains_[storage];
+    chain.last_effect = effect;
+    chain.next_origin = owner.origin.role == nullptr || loops_.empty()
+                            ? origin_of(Op::After, owner, storage, derived)
+                            : derived;
+    chain.needs_after = true;
   }
 
   NodeId current_version(NodeId storage) {
@@ -133,20 +148,20 @@ class Delinearizer {
     if (chain.needs_after) {
       const Node& node = from_[storage];
       const std::array operands{chain.version, chain.last_effect};
-      // It has the storage's name, numbered, so that a reader can follow the chain.
-      const char* role = node.origin.role == nullptr ? "" : node.origin.role;
       chain.version =
-          graph_.add({Op::After, node.dtype, 0, operands, node.shape, node.origin.derived(role)});
+          graph_.add({Op::After, node.dtype, 0, operands, node.shape, chain.next_origin});
       chain.needs_after = false;
       kept_.push_back(chain.version);
     }
     return chain.version;
   }
 
-  NodeId view(NodeId version, NodeId offset, Dims shape) {
-    const bool is_whole =
-        graph_.integer_value(offset) == 0 && same_shape(graph_[version].shape, shape);
-    return is_whole ? version : graph_.view(version, offset, shape);
+  NodeId view(const Node& access, NodeId version, NodeId offset, Dims shape) {
+    if (graph_.integer_value(offset) == 0 && same_shape(graph_[version].shape, shape))
+      return version;
+    const OriginScope scope(
+        graph_, origin_of(Op::View, access, storage_of(access), access.origin.derived()));
+    return graph_.view(version, offset, shape);
   }
 
   NodeId anchored(NodeId offset, NodeId range) {

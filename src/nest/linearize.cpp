@@ -134,6 +134,7 @@ class Linearizer {
   void copy_node(NodeId id) {
     const Node& node = from_[id];
     graph_.set_origin(node.origin.derived());
+    remember_absent_origin(id);
     switch (node.op) {
       case Op::Assert: return;
       case Op::Buffer:
@@ -151,6 +152,24 @@ class Linearizer {
     }
     if (const auto escape = escapes_.find(id); escape != escapes_.end())
       save_escaping(id, escape->second);
+  }
+
+  void remember_absent_origin(NodeId id) {
+    const Node& node = from_[id];
+    const auto remember = [&](NodeId absent, NodeId owner, NodeId storage) {
+      const std::tuple key(from_[absent].op, from_[owner].origin.statement,
+                           storage == kNoNode ? kNoStatement : from_[storage].origin.statement);
+      nest_.absent_origins.emplace(key, from_[absent].origin);
+    };
+    if (node.op == Op::End) remember(id, node.operands.back(), kNoNode);
+    if (node.op == Op::After) {
+      const Node& effect = from_[node.operands[1]];
+      remember(id, effect.op == Op::End ? effect.operands.back() : node.operands[1],
+               placement_.storage_of(id));
+    }
+    if ((node.op == Op::Load || node.op == Op::Store) && from_[node.operands[0]].op == Op::View) {
+      remember(node.operands[0], id, placement_.storage_of(id));
+    }
   }
 
   void begin_loop(NodeId id) {

@@ -13,6 +13,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "ir/program.h"
@@ -33,6 +34,12 @@ struct Nest {
   Block body;
   // For each alloc that starts as zeros on every trip of a thread loop, that loop's range.
   std::map<NodeId, NodeId> private_allocs;
+  // Views, ends and afters have no node here. Their origins wait in this, under their op and the
+  // statements that they belong to, so that they can come back with their own names and lines.
+  std::map<std::tuple<Op, StatementId, StatementId>, Origin> absent_origins;
+
+  // An empty nest for a pass to copy this one into.
+  Nest sibling() const { return {.program = program.sibling(), .absent_origins = absent_origins}; }
 };
 
 inline NodeId storage_of(const Node& access) { return access.operands[0]; }

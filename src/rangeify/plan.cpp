@@ -37,7 +37,8 @@ class Planner {
         graph_(nest.program.graph),
         timeline_(timeline),
         cost_(graph_.size()),
-        is_table_(graph_.size()) {
+        is_table_(graph_.size()),
+        is_view_(graph_.size()) {
     plan_.fate.assign(graph_.size(), Fate::Unused);
   }
 
@@ -48,7 +49,7 @@ class Planner {
     });
     for (NodeId value : observed_values(nest_.program)) observe(value);
     for (NodeId id = graph_.size(); id-- > 0;) {
-      if (plan_.fate[id] != Fate::Unused) decide(id);
+      if (plan_.fate[id] != Fate::Unused && plan_.fate[id] != Fate::Fused) decide(id);
     }
     time_kernels(nest_, timeline_, reads_own_results_, plan_);
     return std::move(plan_);
@@ -58,6 +59,11 @@ class Planner {
   void measure(NodeId id) {
     const Node& node = graph_[id];
     if (node.is_scalar()) return;
+    if (is_movement(node.op) && node.op != Op::Pad) {
+      const NodeId source = node.operands[0];
+      is_view_[id] =
+          is_view_[source] || graph_[source].is_scalar() || graph_[source].op == Op::Read;
+    }
     // Sharing can make a nest of stacks far larger than its text.
     const bool is_small = node.shape.size() == 1 || node.size() <= kLargestNestedTable;
     is_table_[id] =
@@ -96,9 +102,17 @@ class Planner {
 
   void use(NodeId id, Walk walk, NodeId user) {
     use(id);
-    if (graph_[id].is_scalar()) return;
     // A user in a deeper loop asks on every trip.
     walk.repeats |= timeline_.home_of(user) != timeline_.home_of(id);
+    // Moving the elements of a read or a constant costs nothing, however many users there are.
+    for (; is_view_[id] && plan_.fate[id] != Fate::Stored; use(id)) {
+      plan_.fate[id] = Fate::Fused;
+      const Layout layout = *layout_of(graph_, id);
+      for (const Layout::Shift& shift : layout.shifts) use(shift.amount);
+      walk = through(id, layout, walk);
+      id = layout.source;
+    }
+    if (graph_[id].is_scalar()) return;
     if (graph_[id].op == Op::Read) {
       if (sees_own_results(id, walk)) reads_own_results_.insert(id);
       return;
@@ -229,6 +243,7 @@ class Planner {
   Plan plan_;
   std::vector<uint8_t> cost_;
   std::vector<bool> is_table_;
+  std::vector<bool> is_view_;
   absl::flat_hash_map<NodeId, Walks> walks_;
   std::vector<bool> has_reduce_;  // by kernel
   absl::flat_hash_map<uint32_t, NodeId> write_of_kernel_;

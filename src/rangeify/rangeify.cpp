@@ -19,7 +19,7 @@ class Rangeifier {
         from_(nest.program.graph),
         timeline_(timeline),
         plan_(plan),
-        result_{nest.program.sibling()},
+        result_(nest.sibling()),
         graph_(result_.program.graph),
         builder_(result_),
         kernels_(from_, plan, builder_) {

@@ -90,7 +90,7 @@ class Sweep {
  public:
   Sweep(const Nest& nest, Automaton& automaton, const Observers& observers)
       : from_(nest),
-        result_{nest.program.sibling()},
+        result_(nest.sibling()),
         facts_(result_.program),
         rewriter_(facts_, automaton, observers, /*favour_speed=*/!nest.body.empty()),
         is_address_(find_addresses(nest.program)),
