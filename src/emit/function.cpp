@@ -27,6 +27,9 @@ std::string assignment(const Expr& place, const Expr& value) {
   return fmt::format("{} = {};", place.text, value.text);
 }
 
+// No compiler unrolls all of a longer loop whose body is unrolled already.
+constexpr int64_t kLongestUnrollable = 32;
+
 bool is_unrolled(const Line& line) { return line.text.starts_with("#pragma GCC unroll"); }
 
 }  // namespace
@@ -153,7 +156,8 @@ void Function::add_for(NodeId range, const std::string& counter, Code body, int6
   const uint32_t line = context_.line_of(range);
   if (graph_[range].axis() == Axis::Upcast && style_ != Style::Fallback) {
     scope_.innermost().add(fmt::format("#pragma GCC unroll {}", trips), line);
-  } else if (style_ != Style::Fallback && std::ranges::any_of(body.lines(), is_unrolled)) {
+  } else if (style_ != Style::Fallback && context_.bounds.of(range).hi < kLongestUnrollable &&
+             std::ranges::any_of(body.lines(), is_unrolled)) {
     // It is unrolled enough. More only costs compile time and code size.
     scope_.innermost().add("#pragma GCC unroll 1", line);
   }

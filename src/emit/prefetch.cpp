@@ -52,6 +52,7 @@ class Prefetcher {
   bool plan_loop(const Statement& loop) {
     std::vector<Host> hosts;
     find_hosts(loop.body, 1, hosts);
+    if (hosts.size() < 2) return false;  // one steady stream is what the hardware already foresees
     double total = 0;
     for (const Host& host : hosts) total += host.trips * host.cost;
     for (const Stream& stream : streams_of(loop)) {

@@ -24,6 +24,7 @@ class Attempts {
     nest_.private_allocs = plain_private_;
     TileOptions options = options_.tile;
     options.most_nests = count;
+    options.plain_edges = count != SIZE_MAX;
     return tile(nest_, options);
   }
 
@@ -52,7 +53,7 @@ class Attempts {
 Tuned tune(Nest nest, const RenderOptions& options) {
   rangeify(nest);
   Attempts attempts(nest, options);
-  size_t too_many = nest.body.size();
+  size_t too_many = nest.body.size() + 1;
   const bool has_budget =
       options.max_bytes != 0 && has_heavy_loops(nest, options.tile) && attempts.fits();
   std::vector<Decision> decisions = attempts.tile_heaviest(SIZE_MAX);

@@ -1,6 +1,7 @@
 #include "tile/fusion.h"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace {
 
 constexpr size_t kMostKernels = 12;
 // What a block of rows may touch and still be in the second-level cache when it is next needed.
-constexpr int64_t kBlockBytes = 128 * 1024;
+constexpr int64_t kBlockBytes = 256 * 1024;
 // Each block packs a contraction's panels again, so it needs rows enough to pay for that.
 constexpr int64_t kRowsPerPacking = 128;
 // A kernel with more work than this for each element that moves is not waiting for memory.
@@ -58,9 +59,10 @@ int64_t least_rows(Tiling& tiling, std::span<const Kernel> kernels, const Rows& 
 int64_t rows_for_cache(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
   if (kernels.size() == 1) return rows.count;
   const int64_t least = least_rows(tiling, kernels, rows);
+  const auto fitting = static_cast<uint64_t>(kBlockBytes / 4 / elements_per_row(rows));
   return even_block(
       rows.count, least,
-      tiling.is_eager() ? least : std::max(least, kBlockBytes / 4 / elements_per_row(rows)));
+      tiling.is_eager() ? least : std::max(least, static_cast<int64_t>(std::bit_floor(fitting))));
 }
 
 int64_t rows_for_threads(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
@@ -108,7 +110,7 @@ size_t fusable_prefix(Tiling& tiling, std::span<const Kernel> kernels) {
     const std::optional<Rows> rows = find_rows(tiling, kernels.first(count + 1));
     if (!rows) break;
     is_worthwhile =
-        tiling.is_eager() || elements_per_row(*rows) * rows->count * 4 > 4 * kBlockBytes;
+        tiling.is_eager() || elements_per_row(*rows) * rows->count * 4 > 2 * kBlockBytes;
   }
   return is_worthwhile ? count : 1;
 }
@@ -133,6 +135,10 @@ std::vector<std::string> write_together(Tiling& tiling, std::span<const Kernel> 
         std::set<NodeId> temporaries = temporaries_among(tiling.graph, kernels, own);
         const std::vector<Kernel> parts =
             slice_rows(tiling, kernels, *rows, first, size, temporaries);
+        if (size < block && tiling.options.plain_edges) {
+          for (const Kernel& part : parts) Writer(tiling, part).write_plain();
+          return;
+        }
         // A block may still be too large, and have rows of its own. What is left over is not
         // threaded.
         TileOptions serial = tiling.options;

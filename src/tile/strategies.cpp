@@ -8,8 +8,7 @@ namespace {
 Outcome write_fast(Tiling& tiling, const Kernel& kernel) {
   if (!kernel.folds()) return write_elementwise(tiling, kernel);
   if (kernel.folded.empty()) return std::nullopt;
-  for (const auto strategy :
-       {write_contraction, write_column_fold, write_unordered_fold, write_ordered_fold}) {
+  for (const auto strategy : {write_contraction, write_column_fold, write_row_fold}) {
     if (Outcome outcome = strategy(tiling, kernel)) return outcome;
   }
   return std::nullopt;

@@ -18,10 +18,8 @@ Outcome write_elementwise(Tiling& tiling, const Kernel& kernel);
 Outcome write_contraction(Tiling& tiling, const Kernel& kernel);
 // A fold whose reads are contiguous along a kept loop.
 Outcome write_column_fold(Tiling& tiling, const Kernel& kernel);
-// A fold whose reads are contiguous along the folded loop, and whose order does not matter...
-Outcome write_unordered_fold(Tiling& tiling, const Kernel& kernel);
-// ...or does.
-Outcome write_ordered_fold(Tiling& tiling, const Kernel& kernel);
+// A fold whose reads are contiguous along the folded loop.
+Outcome write_row_fold(Tiling& tiling, const Kernel& kernel);
 
 // The first of those that suits, or else plain loops.
 std::string write_kernel(Tiling& tiling, const Kernel& kernel);

@@ -15,7 +15,10 @@ struct TileOptions {
   int64_t min_work = 2048;
   bool fast_math = false;  // f32 sums may be reassociated
   bool threads = false;
-  size_t most_nests = SIZE_MAX;  // only so many of the heaviest are tiled
+  // Two ways to shorter C: the rows left over after the last whole block stay plain loops, and only
+  // so many of the heaviest nests are tiled.
+  bool plain_edges = false;
+  size_t most_nests = SIZE_MAX;
 };
 
 // Whether any loop has work enough to be tiled.
