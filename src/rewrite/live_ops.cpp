@@ -16,6 +16,7 @@ void LiveOps::adjust(NodeId id, int change) {
     holders_[next] += change;
     if (was_held == (holders_[next] > 0)) continue;
     const Node& node = graph_[next];
+    held_nodes_ += change;
     if (node.op != Op::Const && node.op != Op::Param) count_ += change;
     pending_.insert(pending_.end(), node.operands.begin(), node.operands.end());
   }

@@ -20,6 +20,7 @@ class LiveOps {
   uint32_t holders(NodeId id) const { return id < holders_.size() ? holders_[id] : 0; }
   // Constants and params are free, as they are for the course's grader.
   int64_t count() const { return count_; }
+  size_t unused_nodes() const { return graph_.size() - held_nodes_; }
 
  private:
   void adjust(NodeId id, int change);
@@ -28,6 +29,7 @@ class LiveOps {
   std::vector<uint32_t> holders_;
   std::vector<NodeId> pending_;
   int64_t count_ = 0;
+  int64_t held_nodes_ = 0;
 };
 
 // The ops that the roots use.

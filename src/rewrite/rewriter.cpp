@@ -70,7 +70,7 @@ NodeId Rewriter::normalize(NodeId id) {
       next = earlier;
     } else if (--budget_ < 0) {
       check_for_loop();
-      has_held_back_ = true;
+      progress.has_held_back = true;
     } else if (next = with_normal_operands(id); next == id) {
       next = rewrite_once(id);
     }
@@ -145,12 +145,12 @@ Refusal Rewriter::replace(NodeId before, NodeId after, bool may_add_ops) {
   if (may_add_ops || live.count() <= ops) return Refusal::None;
   live.hold(before);
   live.release(after);
-  has_held_back_ = true;
+  progress.has_held_back = true;
   return Refusal::MoreOps;
 }
 
 void Rewriter::record(const Step& step, const Bindings& bindings) {
-  has_rewritten_ = true;
+  progress.has_rewritten = true;
   steps_.push_back(step);
   if (!observers_.on_rewrite) return;
   const Rule& rule = *step.rule;

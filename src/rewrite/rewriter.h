@@ -41,6 +41,11 @@ struct Observers {
   std::function<void(const Attempt&)> on_attempt;
 };
 
+struct Progress {
+  bool has_rewritten = false;
+  bool has_held_back = false;  // a step that might be taken once other nodes have changed
+};
+
 class Rewriter {
  public:
   // With `favour_speed`, a rule that saves work may add ops.
@@ -53,9 +58,7 @@ class Rewriter {
   // Makes this node final as it is.
   void leave(NodeId id) { result_of(id) = id; }
 
-  // Whether a step was held back that might be taken once other nodes have changed.
-  bool has_held_back() const { return has_held_back_; }
-  bool has_rewritten() const { return has_rewritten_; }
+  Progress progress;
 
  private:
   struct Step {
@@ -80,8 +83,6 @@ class Rewriter {
   const Observers& observers_;
   bool favour_speed_;
   std::vector<NodeId> results_;  // what each node came to; itself if it is final
-  bool has_rewritten_ = false;
-  bool has_held_back_ = false;
 
   // These are about the current call of simplify.
   Origin origin_;

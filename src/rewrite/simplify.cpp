@@ -3,6 +3,7 @@
 #include "rewrite/simplify.h"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 
 #include "ir/copy.h"
@@ -19,6 +20,7 @@ namespace {
 
 // Keeps the whole pass linear, should each sweep open the way for just one more rewrite.
 constexpr int kMostSweeps = 16;
+constexpr size_t kUnusedNodesAllowed = 1 << 16;
 
 bool touches_memory(const Graph& graph, NodeIds roots) {
   const std::vector<bool> used = cone(graph, roots);
@@ -86,13 +88,25 @@ std::vector<NodeId> output_order(const Nest& nest) {
   return order;
 }
 
+// The graph that a sweep builds, and all that follows it.
+struct Workspace {
+  Workspace(const Nest& from, Automaton& automaton, const Observers& observers)
+      : program(from.program.sibling()),
+        facts(program),
+        rewriter(facts, automaton, observers, /*favour_speed=*/!from.body.empty()) {}
+
+  Program program;
+  Facts facts;
+  Rewriter rewriter;
+};
+
 class Sweep {
  public:
   Sweep(const Nest& nest, Automaton& automaton, const Observers& observers)
       : from_(nest),
-        result_(nest.sibling()),
-        facts_(result_.program),
-        rewriter_(facts_, automaton, observers, /*favour_speed=*/!nest.body.empty()),
+        automaton_(automaton),
+        observers_(observers),
+        to_(std::make_unique<Workspace>(nest, automaton, observers)),
         is_address_(find_addresses(nest.program)),
         is_slice_(find_thread_slices(nest.program.graph, is_address_)),
         is_replaced_(nest.program.graph.size()),
@@ -105,24 +119,52 @@ class Sweep {
       if (uses_left_[id] == 0) continue;
       const NodeId copy = copy_node(id);
       if (const auto stored = stored_values.find(id); stored != stored_values.end()) {
-        facts_.set_stored_value(copy, copies_[stored->second]);
+        to_->facts.set_stored_value(copy, copies_[stored->second]);
       }
-      if (is_slice_[id]) rewriter_.leave(copy);
-      copies_[id] = rewriter_.simplify(copy, is_address_[id]);
+      if (is_slice_[id]) to_->rewriter.leave(copy);
+      copies_[id] = to_->rewriter.simplify(copy, is_address_[id]);
       is_replaced_[id] = copies_[id] != copy;
+      if (to_->facts.live().unused_nodes() > kUnusedNodesAllowed + copies_.size() / 2) compact();
     }
-    result_.program.adopt_roots(from_.program, copies_);
-    result_.body = copy_block(from_.body);
+    Nest result = from_.sibling();
+    result.program = std::move(to_->program);
+    result.body = copy_block(from_.body);
+    result.program.adopt_roots(from_.program, copies_);
     for (const auto& [alloc, loop] : from_.private_allocs) {
       if (copies_[alloc] == kNoNode || copies_[loop] == kNoNode) continue;
-      result_.private_allocs[copies_[alloc]] = copies_[loop];
+      result.private_allocs[copies_[alloc]] = copies_[loop];
     }
-    return std::move(result_);
+    return result;
   }
 
-  const Rewriter& rewriter() const { return rewriter_; }
+  const Progress& progress() const { return to_->rewriter.progress; }
 
  private:
+  // Each rewrite leaves a few nodes behind, and a graph cannot forget. So this starts a new one.
+  void compact() {
+    auto fresh = std::make_unique<Workspace>(from_, automaton_, observers_);
+    fresh->rewriter.progress = progress();
+    const Graph& graph = to_->program.graph;
+    std::vector<NodeId> moved(graph.size(), kNoNode);
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (to_->facts.live().holders(id) == 0) continue;
+      moved[id] = copy_into(fresh->program.graph, graph[id], moved);
+      fresh->rewriter.leave(moved[id]);
+    }
+    for (NodeId id = 0; id < copies_.size(); ++id) {
+      if (copies_[id] == kNoNode) continue;
+      copies_[id] = moved[copies_[id]];
+      if (uses_left_[id] > 0) fresh->facts.live().hold(copies_[id]);
+    }
+    to_ = std::move(fresh);
+  }
+
+  NodeId copy_into(Graph& graph, const Node& node, NodeIds new_ids) {
+    operands_.clear();
+    for (NodeId operand : node.operands) operands_.push_back(new_ids[operand]);
+    return graph.rebuild(node, operands_);
+  }
+
   void count_uses() {
     for (NodeId root : from_.program.roots()) ++uses_left_[root];
     for_each_statement(from_.body, [&](NodeId statement) { ++uses_left_[statement]; });
@@ -135,12 +177,10 @@ class Sweep {
   // A copy is held until its last user has been copied, so that rules see who else needs it.
   NodeId copy_node(NodeId id) {
     const Node& node = from_.program.graph[id];
-    operands_.clear();
-    for (NodeId operand : node.operands) operands_.push_back(copies_[operand]);
-    const NodeId copy = facts_.graph().rebuild(node, operands_);
-    facts_.live().hold(copy);
+    const NodeId copy = copy_into(to_->program.graph, node, copies_);
+    to_->facts.live().hold(copy);
     for (NodeId operand : node.operands) {
-      if (--uses_left_[operand] == 0) facts_.live().release(copies_[operand]);
+      if (--uses_left_[operand] == 0) to_->facts.live().release(copies_[operand]);
     }
     return copy;
   }
@@ -155,9 +195,9 @@ class Sweep {
   }
 
   const Nest& from_;
-  Nest result_;
-  Facts facts_;
-  Rewriter rewriter_;
+  Automaton& automaton_;
+  const Observers& observers_;
+  std::unique_ptr<Workspace> to_;
   std::vector<bool> is_address_;
   std::vector<bool> is_slice_;
   std::vector<bool> is_replaced_;
@@ -180,8 +220,8 @@ void sweep_to_fixed_point(Nest& nest, SimplifyOptions& options) {
     stored_values = find_stored_values(nest);
     const bool has_new_stored_values =
         !stored_values.empty() && stored_values.size() != stored_before;
-    const Rewriter& rewriter = sweep.rewriter();
-    const bool may_do_more = rewriter.has_held_back() && (round == 0 || rewriter.has_rewritten());
+    const Progress& progress = sweep.progress();
+    const bool may_do_more = progress.has_held_back && (round == 0 || progress.has_rewritten);
     if (!may_do_more && !has_new_stored_values) return;
   }
 }

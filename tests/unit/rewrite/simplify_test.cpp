@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <set>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -245,6 +246,24 @@ TEST(Simplify, TakesALongChainInOneSweep) {
   const Program output = simplify(read_program(text + "%out = add %v50000 1"), std::move(options));
   EXPECT_EQ(expression_text(output, output.out, 1), "(add %v0 100001)");
   EXPECT_LT(attempts, 3 * 50'000);
+}
+
+// It is long enough that the sweep drops its unused nodes on the way.
+TEST(Simplify, CarriesAStoredValueThroughALongRunOfStores) {
+  std::string text = "%m0 = buffer 1 dtype=i32 slot=0 data=[7]\n";
+  for (int i = 0; i < 40'000; ++i) {
+    text += fmt::format(
+        "%v{0} = shrink %m{0} 0 shape=[]\n%a{0} = load %v{0}\n%b{0} = add %a{0} 1\n%c{0} = add "
+        "%b{0} 2\n"
+        "%s{0} = store %v{0} %c{0}\n%m{1} = after %m{0} %s{0}\n",
+        i, i + 1);
+  }
+  const Program output = simplify(read_program(text));
+  EXPECT_EQ(Interpreter(output).final_buffers().front().integers(), std::vector{120'007});
+  int loads = 0;
+  for (NodeId id = 0; id < output.graph.size(); ++id)
+    loads += output.graph[id].op == Op::Load ? 1 : 0;
+  EXPECT_EQ(loads, 1);
 }
 
 // This is also the test of the native rules, which the prover cannot read.
