@@ -166,10 +166,11 @@ Program Tool::read_program(Input input) {
   return program;
 }
 
-void Tool::write_program(const Program& program, const PrintOptions& options) const {
+void Tool::write_program(Program program, const PrintOptions& options) const {
   try {
     // The checker keeps the text, so there is only ever one copy of it.
     Input printed{.bytes = print_program(program, options)};
+    program = {};  // the check builds a graph as large
     write(uir::read_program(std::move(printed), {.reads_data_files = false}).source->text);
   } catch (const InvalidProgram& error) {
     report_bug(*error.source, error.errors, "made a program that is not valid");

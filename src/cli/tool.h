@@ -64,7 +64,7 @@ class Tool : public CommandLine {
   const Diagnostics& warnings_given() const { return warnings_given_; }
 
   // Prints a pass's result and checks that text again. If it is not valid, that is our bug.
-  void write_program(const Program& program, const PrintOptions& options = {}) const;
+  void write_program(Program program, const PrintOptions& options = {}) const;
   // Writes the tool's whole output, to stdout or -o FILE. Call it once.
   void write(std::string_view text) const;
   // These two go to stderr, and -w silences them. An empty note is no note.

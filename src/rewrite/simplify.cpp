@@ -216,13 +216,11 @@ void sweep_to_fixed_point(Nest& nest, SimplifyOptions& options) {
     Sweep sweep(nest, automaton, options.observers);
     nest = sweep.run(round == 0 ? text_order(nest) : output_order(nest), stored_values);
     remove_dead_statements(nest);
-    const size_t stored_before = stored_values.size();
     stored_values = find_stored_values(nest);
-    const bool has_new_stored_values =
-        !stored_values.empty() && stored_values.size() != stored_before;
     const Progress& progress = sweep.progress();
     const bool may_do_more = progress.has_held_back && (round == 0 || progress.has_rewritten);
-    if (!may_do_more && !has_new_stored_values) return;
+    const bool may_reuse_more = progress.has_rewritten && !stored_values.empty();
+    if (!may_do_more && !may_reuse_more) return;
   }
 }
 

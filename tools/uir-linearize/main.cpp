@@ -10,8 +10,9 @@ int main(int argc, char** argv) {
                   .details = "Calls are inlined, since that decides where loads run. Statements "
                              "that never run come last."});
   return tool.run(argc, argv, [&] {
-    const Program program = inline_calls(tool.read_program());
-    tool.write_program(program, in_execution_order(program));
+    Program program = inline_calls(tool.read_program());
+    const PrintOptions order = in_execution_order(program);
+    tool.write_program(std::move(program), order);
     return cli::kOk;
   });
 }

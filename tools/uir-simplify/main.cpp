@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
     Report report(reports, program, options);
     program = simplify(std::move(program), std::move(options));
     std::fputs(report.summary(program).c_str(), stderr);
-    tool.write_program(program);
+    tool.write_program(std::move(program));
     return cli::kOk;
   });
 }

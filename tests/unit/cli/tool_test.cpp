@@ -27,7 +27,7 @@ std::string complaint_about(const std::function<void(Program&)>& pass) {
     Program program = tool.read_program(
         Input{.bytes = "%x = param 0 dtype=i32\n\n%out = add %x 1\n", .path = "user.uir"});
     pass(program);
-    tool.write_program(program);
+    tool.write_program(std::move(program));
     return kOk;
   });
   EXPECT_EQ(status, kOurBug);

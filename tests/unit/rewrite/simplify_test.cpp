@@ -148,6 +148,21 @@ TEST(Simplify, ReusesAStoredValue) {
   EXPECT_EQ(expression_text(output, output.out, 1), "(add %old 6)");
 }
 
+TEST(Simplify, ReusesAValueAtAnOffsetThatWasItselfReused) {
+  const Program output = checked_simplify(std::string(kTwoCells) + R"(
+    %scratch = alloc 1 dtype=i32
+    %slot = shrink %scratch 0 shape=[]
+    %clear = store %slot 0
+    %cleared = after %scratch %clear
+    %same_slot = shrink %cleared 0 shape=[]
+    %zero = load %same_slot
+    %bit = cmplt 0 %zero
+    %at = cast %bit dtype=i32
+    %again = shrink %m1 %at shape=[]
+    %out = load %again)");
+  EXPECT_EQ(expression_text(output, output.out, 1), "(add %old 5)");
+}
+
 TEST(Simplify, DoesNotReuseAValueThatMayBeOverwritten) {
   EXPECT_THAT(simplified_text(std::string(kTwoCells) + R"(
     %bit = cmplt %old 3
