@@ -50,7 +50,7 @@ declare -A takers=(
   [--trace]=simplify [--stats]=simplify
   [--explain]='rangeify tile' [--min-work=]='tile run' [--threads]='tile run'
   [--target=]='tile emit-c run' [--fast-math]='tile emit-c equiv run' [--max-bytes=]='tile emit-c'
-  [-g]=emit-c [--name=]=emit-c [--header=]=emit-c [--openmp]=emit-c
+  [-g]=emit-c [--name=]='emit-c equiv' [--header=]=emit-c [--openmp]=emit-c
   [--load=]=run [--save=]=run [--show=]=run [--print]=run
   [--native]=run [--steps=]=run [--time]=run [--max-elements=]=run
   [-o=]=mlc [--output=]=mlc [--dump=]=mlc [--pass=]=mlc [--verify-each]=mlc [-O0]=mlc [-v]=mlc

@@ -83,6 +83,11 @@ program() { printf '%s\n' "${@:2}" >"$1"; }
   done
 }
 
+@test "--verify-each runs C that has another name, or threads of its own" {
+  run -0 mlc.sh render --verify-each --name=scale --openmp --threads --min-work=0 "$ROOT/examples/softmax.uir"
+  contains "$output" '#pragma omp'
+}
+
 @test "--verify-each names a planted pass, and what it did" {
   planted() { run -1 mlc.sh render --verify-each --pass "$1" "$ROOT/examples/dot.uir"; }
   planted "simplify=uir-simplify | sed 's/= mul/= add/'"
@@ -95,6 +100,8 @@ program() { printf '%s\n' "${@:2}" >"$1"; }
   contains "$output" 'the linearize pass is at fault: its output is not a valid program'
   planted "emit-c=uir-emit-c | sed 's/ \* / + /'"
   contains "$output" 'the emit-c pass is at fault: %'
+  planted "emit-c=echo '#include <stdlib.h>' && echo 'void kernel(float *a, float *b, float *c) { abort(); }'"
+  contains "$output" 'the emit-c pass is at fault: its C crashed'
   planted 'emit-c=echo nonsense'
   contains "$output" 'the emit-c pass is at fault: its C cannot be run'
 }

@@ -55,7 +55,7 @@ END
 }
 
 @test "--why-not shows the subpattern, the repeated variable, the rival or the cost" {
-  why_not() { uir-simplify --why-not "$@" 2>&1 >/dev/null; }
+  why_not() { uir-simplify --why-not "$@" -o /dev/null 2>&1; }
   contains "$(why_not div-of-div f.uir)" 'the subpattern (div x #c) does not match the i32 %a = (mul %x 4)'
   contains "$(why_not xor-self f.uir)" 'the repeated variable x is %b in one place and %y in another'
   contains "$(why_not max-self f.uir)" 'The outputs use no max'

@@ -12,6 +12,7 @@
 #include "prove/prove_programs.h"
 #include "prove/prove_rule.h"
 #include "rewrite/rule_set.h"
+#include "text/words.h"
 
 namespace uir {
 namespace {
@@ -49,10 +50,20 @@ std::string heading_for(std::string_view pass) {
   return fmt::format("the {} pass is at fault: ", pass);
 }
 
+// The loader calls `kernel`, and brings a uir_parallel_for, which C for OpenMP defines too.
+std::string fit_for_loading(const std::string& code, const std::string& name) {
+  if (name.empty() || !std::ranges::all_of(name, is_name_char)) {
+    throw UsageError(fmt::format("--name takes a C identifier, not '{}'", printable(name)));
+  }
+  std::string renamed = fmt::format("#define {} kernel\n{}\n", name, code);
+  if (code.find("#pragma omp") == std::string::npos) return renamed;
+  return "#define uir_parallel_for uir_own_parallel_for\n" + renamed + "#undef uir_parallel_for\n";
+}
+
 std::string fault_of_c(const Program& before, const std::string& code,
                        const EquivOptions& options) {
   try {
-    const LoadedKernel kernel(code, before.buffers.size());
+    const LoadedKernel kernel(fit_for_loading(code, options.kernel_name), before.buffers.size());
     cli::on_crash(heading_for(options.pass) + "its C crashed\n", "", cli::kDiffers);
     Comparer comparer(
         before, before, options_for_pass(options.pass, before, compare_options(options)),

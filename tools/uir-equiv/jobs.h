@@ -17,6 +17,7 @@ struct EquivOptions {
   double effort = 1;
   std::string save_prefix;
   std::string pass;
+  std::string kernel_name = "kernel";
   std::vector<std::string> only;
 };
 

@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
   tool.flag("only-out", options.only_out, "compare nothing but %out");
   tool.option("pass", "desugar|simplify|rangeify|tile|linearize|emit-c", options.pass,
               "B is this pass's output for A: check its job and the asserts too");
+  tool.option("name", "NAME", options.kernel_name, "for --pass=emit-c: the name of the C function");
   tool.flag("rules", rules, "prove rewrite rules");
   tool.option("only", "NAMES", options.only, "prove only these rules");
   tool.option("effort", "X", options.effort, "let the solver work X times as long");
