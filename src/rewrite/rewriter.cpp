@@ -136,8 +136,10 @@ NodeId Rewriter::instantiate(const Term& term, const Bindings& bindings, Dims sh
 
 // Moves the hold from one node to the other, or refuses to.
 Refusal Rewriter::replace(NodeId before, NodeId after, bool may_add_ops) {
-  if (keep_interval_ && !oracle_.of(after).within(oracle_.of(before)))
+  if (keep_interval_ && !oracle_.of(after).within(oracle_.of(before))) {
+    progress.has_held_back = true;
     return Refusal::WiderInterval;
+  }
   LiveOps& live = facts_.live();
   const int64_t ops = live.count();
   live.hold(after);

@@ -30,11 +30,25 @@ bool touches_memory(const Graph& graph, NodeIds roots) {
   return false;
 }
 
+// Being a root or a statement counts as a use. A use by an unused node does not.
+std::vector<uint32_t> count_uses(const Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  std::vector<uint32_t> uses(graph.size());
+  for (NodeId root : nest.program.roots()) ++uses[root];
+  for_each_statement(nest.body, [&](NodeId statement) { ++uses[statement]; });
+  for (NodeId id = graph.size(); id-- > 0;) {
+    if (uses[id] == 0) continue;
+    for (NodeId operand : graph[id].operands) ++uses[operand];
+  }
+  return uses;
+}
+
 // Marks the offsets and indices that the language wants proved in range, and what they come from.
-std::vector<bool> find_addresses(const Program& program) {
+std::vector<bool> find_addresses(const Program& program, const std::vector<uint32_t>& uses) {
   const Graph& graph = program.graph;
   std::vector<bool> is_address(graph.size());
   for (NodeId id = graph.size(); id-- > 0;) {
+    if (uses[id] == 0) continue;
     const Node& node = graph[id];
     const bool proves_index = node.op == Op::Index && program.header.dialect != Dialect::Classic;
     NodeIds proved;
@@ -107,14 +121,13 @@ class Sweep {
         automaton_(automaton),
         observers_(observers),
         to_(std::make_unique<Workspace>(nest, automaton, observers)),
-        is_address_(find_addresses(nest.program)),
+        uses_left_(count_uses(nest)),
+        is_address_(find_addresses(nest.program, uses_left_)),
         is_slice_(find_thread_slices(nest.program.graph, is_address_)),
         is_replaced_(nest.program.graph.size()),
-        uses_left_(nest.program.graph.size()),
         copies_(nest.program.graph.size(), kNoNode) {}
 
   Nest run(NodeIds order, const std::map<NodeId, NodeId>& stored_values) {
-    count_uses();
     for (NodeId id : order) {
       if (uses_left_[id] == 0) continue;
       const NodeId copy = copy_node(id);
@@ -165,15 +178,6 @@ class Sweep {
     return graph.rebuild(node, operands_);
   }
 
-  void count_uses() {
-    for (NodeId root : from_.program.roots()) ++uses_left_[root];
-    for_each_statement(from_.body, [&](NodeId statement) { ++uses_left_[statement]; });
-    for (NodeId id = from_.program.graph.size(); id-- > 0;) {
-      if (uses_left_[id] == 0) continue;
-      for (NodeId operand : from_.program.graph[id].operands) ++uses_left_[operand];
-    }
-  }
-
   // A copy is held until its last user has been copied, so that rules see who else needs it.
   NodeId copy_node(NodeId id) {
     const Node& node = from_.program.graph[id];
@@ -198,10 +202,10 @@ class Sweep {
   Automaton& automaton_;
   const Observers& observers_;
   std::unique_ptr<Workspace> to_;
+  std::vector<uint32_t> uses_left_;
   std::vector<bool> is_address_;
   std::vector<bool> is_slice_;
   std::vector<bool> is_replaced_;
-  std::vector<uint32_t> uses_left_;
   std::vector<NodeId> copies_;
   std::vector<NodeId> operands_;
 };

@@ -128,6 +128,18 @@ TEST(Simplify, UsesFloorDivisionAndLimits) {
   EXPECT_THAT(print_program(output), HasSubstr("%out = param [] [-5 5] slot=0"));
 }
 
+TEST(Simplify, ComesBackToANodeOnceNoIndexRestsOnIt) {
+  const Program output = checked_simplify(R"(
+    %p = param [] slot=0 dtype=bool addrspace=ALU
+    %wide = expand %p [2]
+    %bits = cast %wide dtype=i32
+    %bit = index %bits 0
+    %twice = stack %bits %bits
+    %out = index %twice %bit)",
+                                          {.dialect = Dialect::Cmu10411});
+  EXPECT_EQ(output.graph[output.out].op, Op::Expand);
+}
+
 std::string simplified_text(const std::string& text) {
   return print_program(checked_simplify(text));
 }
