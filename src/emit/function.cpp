@@ -285,9 +285,11 @@ void Function::write_call(const Statement& loop, std::string_view callee,
   scope_.innermost().add(fmt::format("{}({});", callee, arguments), context_.line_of(loop.node));
 }
 
-std::string Function::attribute() const {
-  if (style_ == Style::Fallback) return "UIR_FALLBACK ";
-  return style_ == Style::Vectors ? vector_attribute(context_.options.target) : "";
+std::string_view Function::attribute() const {
+  if (!context_.options.target.has_vector_types) return "";
+  return style_ == Style::Vectors    ? "UIR_TARGET "
+         : style_ == Style::Fallback ? "UIR_FALLBACK "
+                                     : "UIR_APART ";
 }
 
 void Function::finish(std::string_view name, uint32_t source_line,

@@ -49,7 +49,7 @@ class Function {
   Code body_of(const Statement& loop);
   void add_for(NodeId range, const std::string& counter, Code body, int64_t step = 1);
   std::string arguments_for(const std::vector<Scope::Capture>& captures, const Bases& bases = {});
-  std::string attribute() const;
+  std::string_view attribute() const;
   Code& destination() { return style_ == Style::Vectors ? file_.vectors : file_.plain; }
 
   Context& context_;

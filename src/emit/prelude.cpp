@@ -163,15 +163,18 @@ Code vector_definitions(const EmitOptions& options, const Words& words) {
         fmt::format("typedef {} {}32x{} __attribute__((vector_size({}), aligned(4), may_alias));",
                     element, letter, target.lanes, target.lanes * 4));
   }
-  if (!target.feature.empty()) {
+  if (target.feature.empty()) {
+    code.add("#define UIR_CPU");
+  } else {
     // AVX-512 has FMA anyway. With AVX2 it is a feature of its own.
     const bool fma = options.fast_math && target.feature == "avx2";
-    code.add(fmt::format("#define UIR_TARGET __attribute__((target(\"{}{}\")))", target.feature,
+    code.add(fmt::format("#define UIR_CPU __attribute__((target(\"{}{}\")))", target.feature,
                          fma ? ",fma" : ""));
     code.add(fmt::format("#define UIR_BEST(f) (__builtin_cpu_supports(\"{}\"){} ? f##_{} : f)",
                          target.feature, fma ? " && __builtin_cpu_supports(\"fma\")" : "",
                          target.name));
   }
+  code.add("#define UIR_TARGET UIR_CPU __attribute__((noinline))");
   if (words.contains("UIR_EACH")) {
     code.add(
         fmt::format("#define UIR_EACH _Pragma(\"GCC unroll {0}\") for (int u = 0; u < {0}; u++)",
@@ -217,6 +220,12 @@ constexpr std::string_view kOpenMpLoop = R"( {
   for (int32_t trip = 0; trip < trips; trip++) body(trip, context);
 })";
 
+std::string gnu_attribute(std::string_view macro, std::string_view attributes) {
+  return fmt::format(
+      "#ifdef __GNUC__\n#define {0} __attribute__(({1}))\n#else\n#define {0}\n#endif", macro,
+      attributes);
+}
+
 // The library functions are declared here so that the file also builds without a C library.
 Code declarations(const Words& words, const EmitOptions& options) {
   Code code;
@@ -228,6 +237,10 @@ Code declarations(const Words& words, const EmitOptions& options) {
     code.add(options.openmp ? fmt::format("static {}{}", kParallelFor, kOpenMpLoop)
                             : fmt::format("{};", kParallelFor));
   }
+  // C compilers take minutes over one huge function, or over a tile of scalars that they unroll,
+  // above all with a sanitizer.
+  if (words.contains("UIR_APART")) code.add(gnu_attribute("UIR_APART", "noinline"));
+  if (words.contains("UIR_FALLBACK")) code.add(gnu_attribute("UIR_FALLBACK", "cold, noinline"));
   code.add(options.fast_math ? kFast : kExact);
   return code;
 }
@@ -238,10 +251,6 @@ Code only_where_possible(Code vector_code, const Target& target) {
   code.add("#if defined(__GNUC__) && defined(__x86_64__)");
   code.add(std::move(vector_code));
   code.add("#else\n#define UIR_BEST(f) f\n#endif");
-  // Unrolling a whole tile of scalars can take a C compiler minutes, above all with a sanitizer.
-  code.add(
-      "#ifdef __GNUC__\n#define UIR_FALLBACK __attribute__((cold))\n#else\n#define "
-      "UIR_FALLBACK\n#endif");
   return code;
 }
 
@@ -255,10 +264,6 @@ void add_paragraph(Code& code, Code paragraph) {
 
 std::string vector_type(DType dtype, const Target& target) {
   return fmt::format("{}32x{}", dtype == DType::F32 ? 'f' : 'i', target.lanes);
-}
-
-std::string vector_attribute(const Target& target) {
-  return target.feature.empty() ? "" : "UIR_TARGET ";
 }
 
 Code prelude(const Code& plain_code, const Code& vector_code, const EmitOptions& options) {
@@ -280,8 +285,7 @@ Code prelude(const Code& plain_code, const Code& vector_code, const EmitOptions&
   if (!vector_code.lines().empty()) {
     Code vectors = vector_definitions(options, words);
     if (!vector_helpers.lines().empty()) {
-      vectors.add(fmt::format("#define UIR_INLINE {}static inline __attribute__((always_inline))",
-                              vector_attribute(options.target)));
+      vectors.add("#define UIR_INLINE UIR_CPU static inline __attribute__((always_inline))");
     }
     add_paragraph(vectors, std::move(vector_helpers));
     vectors.add(vector_code);

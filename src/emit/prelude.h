@@ -10,8 +10,6 @@ namespace uir::emit {
 
 // f32x8, i32x8. Bools use the integer type.
 std::string vector_type(DType dtype, const Target& target);
-// What a function that holds vector code is declared with, ending in a blank; or nothing.
-std::string vector_attribute(const Target& target);
 
 // All that must come before `plain_code`. That includes `vector_code`, the functions that need
 // vector types, which is left out for compilers and CPUs that cannot have the target's.

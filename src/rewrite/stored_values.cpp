@@ -47,7 +47,7 @@ class StoredValues {
     const int64_t size = graph_[value_of(access)].size();
     std::vector<Written>& earlier = written_[storage_of(access)];
     std::erase_if(earlier, [&](const Written& other) {
-      const int64_t distance = offset.constant - other.offset.constant;
+      const int64_t distance = static_cast<int32_t>(offset.constant - other.offset.constant);
       return offset.terms != other.offset.terms ||
              (distance > -size && distance < graph_[other.value].size());
     });

@@ -49,8 +49,9 @@ int64_t least_rows(Tiling& tiling, std::span<const Kernel> kernels, const Rows& 
   for (size_t i = 0; i < kernels.size(); ++i) {
     const int64_t per_row = rows.leads[i].trips / rows.count;
     int64_t trips = kernels[i].kept.size() == 1 ? tiling.lanes() : 1;
-    if (!tiling.is_eager() && reuses_along(tiling, kernels[i], rows.leads[i]))
-      trips = kRowsPerPacking;
+    if (reuses_along(tiling, kernels[i], rows.leads[i])) {
+      trips = tiling.is_eager() ? 2 * tiling.lanes() : kRowsPerPacking;
+    }
     least = std::max(least, (trips + per_row - 1) / per_row);
   }
   return least;

@@ -46,18 +46,22 @@ TEST(Linear, EqualsEveryExpressionOfTwoLevels) {
     for (int32_t y : {0, 5, -1, 123456789}) {
       const std::vector<std::optional<Scalar>> values = values_at(graph, {x, y});
       for (NodeId id = 0; id < rebuilt.size(); ++id) {
-        if (values[id] && values[id] != values[rebuilt[id]]) FAIL() << "node " << id << " at " << x << ", " << y;
+        if (values[id] && values[id] != values[rebuilt[id]])
+          FAIL() << "node " << id << " at " << x << ", " << y;
       }
     }
   }
 }
 
-TEST(Linear, ArithmeticWrapsAndCancels) {
-  const Linear x = Linear::atom(0);
-  const Linear y = Linear::atom(1);
+TEST(Linear, ArithmeticCancelsAndWrapsOnceBuilt) {
+  Graph graph;
+  const Linear x = Linear::atom(graph.range(graph.integer(4)));
+  const Linear y = Linear::atom(graph.range(graph.integer(8)));
+  const auto built = [&](const Linear& form) { return linear_form(graph, build(graph, form)); };
   EXPECT_EQ((x * 3 + y + Linear::of(2)) - (y + x * 3), Linear::of(2));
-  EXPECT_EQ(x * 65536 * 65536, Linear::of(0));
-  EXPECT_EQ(Linear::of(INT32_MAX) + Linear::of(1), Linear::of(INT32_MIN));
+  EXPECT_EQ((x * 65536 * 65536).terms.at(0).scale, int64_t{1} << 32);
+  EXPECT_EQ(built(x * 65536 * 65536), Linear::of(0));
+  EXPECT_EQ(built(Linear::of(INT32_MAX) + Linear::of(1)), Linear::of(INT32_MIN));
 }
 
 TEST(Linear, BoundsAreThoseOfTheExactSum) {

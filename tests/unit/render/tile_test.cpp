@@ -1,0 +1,268 @@
+// Each transformation, at sizes that leave edges, as .uir and as C, on every target.
+#include <functional>
+
+#include <gmock/gmock.h>
+
+#include "native/loaded_kernel.h"
+#include "native/native_run.h"
+#include "nest/linearize.h"
+#include "render/render.h"
+#include "unit/support/same_meaning.h"
+#include "unit/support/tensors.h"
+
+namespace uir {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using Value = Tensors::Value;
+
+// for i, k, j: C[i][j] += A[i][k] * B[k][j], after a loop over j that clears the row.
+constexpr const char* kClearThenAdd = R"(
+  %A = buffer 91 dtype=f32 slot=0
+  %B = buffer 481 dtype=f32 slot=1
+  %C = buffer 259 dtype=f32 slot=2
+  %i = range 7
+  %row = mul %i 37
+  %z = range 37
+  %z_off = add %row %z
+  %z_at = shrink %C %z_off shape=[]
+  %clear = store %z_at 0.0
+  %cleared = end %clear %z
+  %C1 = after %C %cleared
+  %k = range 13
+  %j = range 37
+  %a_row = mul %i 13
+  %a_off = add %a_row %k
+  %a_at = shrink %A %a_off shape=[]
+  %a = load %a_at
+  %b_row = mul %k 37
+  %b_off = add %b_row %j
+  %b_at = shrink %B %b_off shape=[]
+  %b = load %b_at
+  %c_off = add %row %j
+  %c_at = shrink %C1 %c_off shape=[]
+  %old = load %c_at
+  %term = mul %a %b
+  %new = add %old %term
+  %put = store %c_at %new
+  %j_end = end %put %j
+  %k_end = end %j_end %k
+  %i_end = end %k_end %i
+  %C2 = after %C %i_end)";
+
+struct Case {
+  const char* name;
+  const char* decision;  // what --explain must say
+  std::function<Value(Tensors&)> result;
+  const char* dtype = "f32";
+
+  std::string source() const {
+    Tensors t(dtype);
+    return result ? t.output(result(t)) : kClearThenAdd;
+  }
+};
+
+Value product(Tensors& t, const Shape& left, const Shape& right) {
+  const Value a = t.input(left);
+  return t.matmul(a, t.input(right));
+}
+
+std::vector<Case> cases() {
+  return {
+      {"Matmul", "is a contraction",
+       [](Tensors& t) {
+         return product(t, {13, 9}, {9, 149});
+       }},
+      {"IntegerMatmul", "is a contraction",
+       [](Tensors& t) {
+         return product(t, {5, 3}, {3, 19});
+       },
+       "i32"},
+      {"LongFold", "with the fold in blocks",
+       [](Tensors& t) {
+         return product(t, {3, 139}, {139, 17});
+       }},
+      {"TransposedOperandsAndEpilogue", "is a contraction",
+       [](Tensors& t) {
+         const Value a = t.transposed(t.input({19, 8}));
+         return t.apply("relu", t.matmul(a, t.transposed(t.input({131, 19}))));
+       }},
+      {"HandWritten", "is a contraction", nullptr},
+      {"Convolution", "is a contraction",
+       [](Tensors& t) {
+         return t.convolve(t.input({2, 3, 18}), 7);
+       }},
+      {"Transpose", "is transposed in squares",
+       [](Tensors& t) {
+         return t.transposed(t.input({35, 19}));
+       }},
+      {"IntegerTranspose", "is transposed in squares",
+       [](Tensors& t) {
+         const Value x = t.input({17, 17});
+         return t.apply("add", x, t.transposed(x));
+       },
+       "i32"},
+      {"ColumnSums", "columns at a time",
+       [](Tensors& t) {
+         return t.reduce(t.input({41, 37}), "add");
+       }},
+      {"RowSums", "each keeps its order",
+       [](Tensors& t) {
+         return t.reduce(t.transposed(t.input({27, 35})), "add");
+       }},
+      {"RowMaxima", "each in interleaved parts",
+       [](Tensors& t) {
+         return t.reduce(t.transposed(t.input({19, 37})), "max");
+       }},
+      {"IntegerSum", "is folded in interleaved parts",
+       [](Tensors& t) { return t.reshape(t.reduce(t.input({157}), "add"), {1}); }, "i32"},
+      {"Math", "runs in vectors",
+       [](Tensors& t) { return t.apply("sin", t.apply("sqrt", t.input({83}))); }},
+      {"Softmax", "kernels are fused",
+       [](Tensors& t) {
+         return t.softmax(t.input({35, 43}));
+       }},
+  };
+}
+
+RenderOptions eager(const Target& target) {
+  return {.tile = {.target = target, .min_work = 0}, .emit = {.target = target}, .max_bytes = 0};
+}
+
+struct Tiled {
+  std::string text;
+  std::string explanation;
+};
+
+Tiled tiled(const std::string& source, const RenderOptions& options) {
+  const Tuned tuned = tune(linearize(read_program(source)), options);
+  return {text_of(tuned.nest), explain(tuned.nest.program, tuned.decisions)};
+}
+
+testing::AssertionResult c_agrees(const std::string& source, const std::string& code) {
+  const Program program = read_program(source);
+  const LoadedKernel kernel(code, program.buffers.size());
+  return agree({program, program, {.trials = 4}, [&](const RunInputs& inputs) {
+                  return final_buffers(kernel, program, inputs);
+                }});
+}
+
+// GNU C vectors of any width build for any CPU. So this runs the vector body where the CPU could
+// not.
+std::string without_dispatch(std::string code, const Target& target) {
+  if (target.feature.empty()) return code;
+  code.insert(
+      code.find("#define UIR_TARGET"),
+      fmt::format("#undef UIR_CPU\n#define UIR_CPU\n#undef UIR_BEST\n#define UIR_BEST(f) f##_{}\n",
+                  target.name));
+  return code;
+}
+
+class Tile : public testing::TestWithParam<Case> {};
+
+TEST_P(Tile, KeepsEveryBitOnEveryTarget) {
+  const std::string source = GetParam().source();
+  for (const Target& target : all_targets()) {
+    const Tiled result = tiled(source, eager(target));
+    EXPECT_THAT(result.explanation, HasSubstr(GetParam().decision)) << target.name;
+    EXPECT_THAT(result.text, HasSubstr("axis=upcast"));
+    EXPECT_THAT(result.text, Not(HasSubstr("axis=thread")));
+    EXPECT_TRUE(same_meaning(source, result.text)) << target.name;
+  }
+}
+
+TEST_P(Tile, KeepsEveryBitOnThreads) {
+  RenderOptions options = eager(target_named("avx2"));
+  options.tile.threads = true;
+  const std::string source = GetParam().source();
+  EXPECT_TRUE(same_meaning(source, tiled(source, options).text));
+}
+
+TEST_P(Tile, StaysCloseWithFastMath) {
+  RenderOptions options = eager(target_named("avx2"));
+  options.tile.fast_math = true;
+  const std::string source = GetParam().source();
+  EXPECT_TRUE(same_meaning(source, tiled(source, options).text, 1e-2));
+}
+
+TEST_P(Tile, TheCKeepsEveryBit) {
+  const std::string source = GetParam().source();
+  for (const char* name : {"avx512", "avx2", "sse2", "generic"}) {
+    const RenderOptions options = eager(target_named(name));
+    const std::string code = render(read_program(tiled(source, options).text), options).c.code;
+    const bool runs_here = options.emit.target.lanes <= target_named("native").lanes;
+    EXPECT_TRUE(c_agrees(source, runs_here ? code : without_dispatch(code, options.emit.target)))
+        << name;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Strategies, Tile, testing::ValuesIn(cases()),
+                         [](const auto& test) { return test.param.name; });
+
+TEST(Tiling, TheFallbackKeepsEveryBit) {
+  Tensors t;
+  const std::string source = t.output(t.softmax(product(t, {19, 5}, {5, 37})));
+  std::string code = render(read_program(source), eager(target_named("avx2"))).c.code;
+  code.replace(code.find("__x86_64__"), 10, "ANOTHER_CPU");
+  EXPECT_TRUE(c_agrees(source, code));
+}
+
+// The vector body meets its buffers in another order than the fallback does.
+TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
+  Tensors t;
+  const std::string source = t.output(t.softmax(t.input({512, 512})));
+  const std::string code = render(read_program(source), {}).c.code;
+  EXPECT_THAT(code, HasSubstr("prefetch"));
+  EXPECT_TRUE(c_agrees(source, code));
+}
+
+TEST(Tiling, ThreadsShareOutRows) {
+  Tensors t;
+  RenderOptions options = eager(target_named("sse2"));
+  options.tile.threads = true;
+  const std::string source = t.output(t.softmax(product(t, {33, 5}, {5, 21})));
+  const std::string text = tiled(source, options).text;
+  EXPECT_THAT(text, HasSubstr("axis=thread"));
+  EXPECT_TRUE(c_agrees(source, render(read_program(text), options).c.code));
+}
+
+TEST(Tiling, LittleWorkIsLeftAlone) {
+  Tensors t;
+  const Tiled result = tiled(t.output(product(t, {8, 8}, {8, 8})), {});
+  EXPECT_THAT(result.text, Not(HasSubstr("upcast")));
+  EXPECT_THAT(result.explanation, HasSubstr("below --min-work"));
+}
+
+TEST(Tiling, ALoopThatCarriesAValueIsLeftAlone) {
+  const std::string source = R"(
+    %x = buffer 65 dtype=f32 slot=0
+    %i = range 64
+    %next = add %i 1
+    %from = shrink %x %i shape=[]
+    %to = shrink %x %next shape=[]
+    %value = load %from
+    %put = store %to %value
+    %done = end %put %i
+    %x1 = after %x %done)";
+  EXPECT_THAT(tiled(source, eager(target_named("avx2"))).explanation, HasSubstr("several cells"));
+
+  // Marked by hand, it is still not vectorized: upcast is only a hint.
+  std::string hinted = source;
+  hinted.replace(hinted.find("range 64"), 8, "range 32 axis=upcast");
+  EXPECT_TRUE(c_agrees(hinted, render(read_program(hinted), {}).c.code));
+}
+
+TEST(Tiling, FewerNestsAreTiledToKeepToTheBudget) {
+  Tensors t;
+  for (int64_t size = 30; size < 40; ++size) t.output(product(t, {size, size}, {size, size}));
+  const Rendered limited = render(read_program(t.text()), {});
+  EXPECT_LE(limited.c.code.size(), kGraderMaxBytes);
+  EXPECT_THAT(limited.c.code, HasSubstr("f32x"));
+  EXPECT_THAT(limited.note, HasSubstr("--max-bytes"));
+  EXPECT_GT(render(read_program(t.text()), {.max_bytes = 0}).c.code.size(), kGraderMaxBytes);
+  EXPECT_EQ(render(read_program(t.text()), {.max_bytes = 100}).note, "") << "no tiling would fit";
+}
+
+}  // namespace
+}  // namespace uir
