@@ -151,6 +151,9 @@ void Function::write_prefetches(NodeId loop) {
   }
 }
 
+// A counter is as wide as a pointer. With UBSan, Clang can take minutes to reason about the checks
+// on an unrolled tile of narrower offsets. Values do not change, since plain arithmetic never
+// wraps.
 void Function::add_for(NodeId range, const std::string& counter, Code body, int64_t step) {
   const std::string trips = values_.of(graph_[range].operands[0]).as(Binding::Sum);
   const uint32_t line = context_.line_of(range);
@@ -163,7 +166,7 @@ void Function::add_for(NodeId range, const std::string& counter, Code body, int6
   }
   const std::string advance = step == 1 ? "++" : fmt::format(" += {}", step);
   scope_.innermost().add_block(
-      fmt::format("for (int32_t {0} = 0; {0} < {1}; {0}{2})", counter, trips, advance),
+      fmt::format("for (ptrdiff_t {0} = 0; {0} < {1}; {0}{2})", counter, trips, advance),
       std::move(body), line);
 }
 

@@ -124,7 +124,7 @@ void Values::set_lane_counter(NodeId range, const std::string& first) {
   const Expr counting{
       fmt::format("({}){{{}}}", vector_type(DType::I32, target), comma_separated(lanes)),
       Binding::Primary, true};
-  known_[range] = first == "0" ? counting : infix(counting, "+", {first});
+  known_[range] = first == "0" ? counting : infix(counting, "+", as_vector({first}, DType::I32));
   first_lane_ = first;
 }
 

@@ -1,4 +1,5 @@
 // Elementwise ops on GNU C vectors. A comparison gives lanes of -1 or 0, and that is a vector bool.
+#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -93,7 +94,13 @@ Expr spell_vector(const Graph& graph, Bounds& bounds, NodeId id, std::span<const
       return wrapping(lanes(0), node.op == Op::Add ? "+" : "*", lanes(1), target);
     default: break;
   }
-  // The rest are C's operators, which spread a scalar operand over the lanes.
+  // The rest are C's operators. They spread a scalar over the lanes, unless it is as wide as a
+  // counter.
+  const auto fits = [&](size_t i) {
+    return graph[node.operands[i]].op == Op::Const ? x[i] : lanes(i);
+  };
+  if (from == DType::I32 && x.size() == 2)
+    return spell_scalar(graph, bounds, id, std::array{fits(0), fits(1)});
   return spell_scalar(graph, bounds, id, x);
 }
 

@@ -46,10 +46,24 @@ std::optional<Roles> try_roles(const Survey& survey, const Dim& rows, const Dim&
   return roles;
 }
 
+// The spare lanes of a tile compute on zeros, whatever the bounds of the operands that they stand
+// for.
+bool fails_on_padding(const Graph& graph, const Kernel& kernel, const Survey& survey,
+                      const Dim& rows, const Dim& columns) {
+  return std::ranges::any_of(survey.nodes_under({&kernel.update, 1}), [&](NodeId id) {
+    const Op op = graph[id].op;
+    const bool is_in_tile =
+        survey.uses_accumulator(id) || (survey.depends(id, rows) && survey.depends(id, columns));
+    const bool converts = op == Op::Cast && graph[id].dtype == DType::I32 &&
+                          graph[graph[id].operands[0]].dtype == DType::F32;
+    return is_in_tile &&
+           (op == Op::Div || op == Op::Mod || op == Op::Shl || op == Op::Index || converts);
+  });
+}
+
 // Prefers full vectors, a contiguous output, and many rows to share each panel.
 std::optional<Roles> find_roles(Tiling& tiling, const Kernel& kernel, const Survey& survey) {
-  // The spare lanes of a tile compute on zeros, which must not be an error.
-  if (kernel.folded.empty() || may_fail(tiling, survey, {&kernel.update, 1})) return std::nullopt;
+  if (kernel.folded.empty()) return std::nullopt;
   std::optional<Roles> best;
   double best_score = 0;
   for (const Dim& columns : kernel.kept) {
@@ -59,6 +73,7 @@ std::optional<Roles> find_roles(Tiling& tiling, const Kernel& kernel, const Surv
       const auto shared = static_cast<double>(rows.trips) / static_cast<double>(rows.trips + 4);
       const double score = filled * shared * (survey.contiguous_dim() == columns ? 1.5 : 1.0);
       if (score <= best_score) continue;
+      if (fails_on_padding(tiling.graph, kernel, survey, rows, columns)) continue;
       if (std::optional<Roles> roles = try_roles(survey, rows, columns)) {
         best = std::move(roles);
         best_score = score;
@@ -190,7 +205,8 @@ class Contraction {
     const DType dtype = graph_[kernel_.update].dtype;
     const int64_t width = columns.width;
     const auto each_cell = [&](int64_t across,
-                               const std::function<void(const Linear&, const Linear&)>& body) {
+                               const std::function<void(const Linear&, const Linear&)>& body,
+                               Axis rows = Axis::Upcast) {
       each_row(
           top, height,
           [&](const Linear& row) {
@@ -199,7 +215,7 @@ class Contraction {
               body(row, column);
             });
           },
-          across == width ? Axis::Upcast : Axis::Loop);
+          across == width ? rows : Axis::Loop);
     };
     // Registers hold only whole vectors, so a padded tile goes in and out through memory.
     const auto copied = [&](const Scratch& from, const char* name) {
@@ -231,10 +247,14 @@ class Contraction {
     for (const Packed& packed : panels_) writer_.unbind(packed.operand);
     for (const Packed& packed : strips_) writer_.unbind(packed.operand);
 
-    if (columns.used < width) tile = copied(tile, "edge");
-    each_cell(columns.used, [&](const Linear& row, const Linear& column) {
-      writer_.write_outputs(tile.read(row * width + column));
-    });
+    const bool is_ragged = columns.used < width || survey_.contiguous_dim() != roles_.columns;
+    if (is_ragged) tile = copied(tile, "edge");
+    each_cell(
+        columns.used,
+        [&](const Linear& row, const Linear& column) {
+          writer_.write_outputs(tile.read(row * width + column));
+        },
+        is_ragged ? Axis::Loop : Axis::Upcast);
   }
 
   Tiling& tiling_;

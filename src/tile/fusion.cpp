@@ -38,7 +38,9 @@ bool feeds(const Graph& graph, std::span<const Kernel> producers, const Kernel& 
 
 // A root that needs one kernel of a fused loop gets them all, so none may bring an error along.
 bool can_join(Tiling& tiling, const Kernel& kernel) {
-  if (may_fail(tiling, Survey(tiling.graph, kernel), kernel.roots())) return false;
+  const std::vector<NodeId> nodes = Survey(tiling.graph, kernel).nodes_under(kernel.roots());
+  if (std::ranges::any_of(nodes, [&](NodeId id) { return tiling.bounds.may_fail(id); }))
+    return false;
   const std::optional<Rows> alone = find_rows(tiling, {&kernel, 1});
   return alone && kernel.work() / alone->count <= kMostWorkPerElement * elements_per_row(*alone);
 }

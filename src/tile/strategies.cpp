@@ -1,7 +1,5 @@
 #include "tile/strategies.h"
 
-#include <algorithm>
-
 namespace uir::tiler {
 namespace {
 
@@ -21,11 +19,6 @@ std::string write_kernel(Tiling& tiling, const Kernel& kernel) {
   if (Outcome outcome = write_fast(tiling, kernel)) return *outcome;
   Writer(tiling, kernel).write_plain();
   return "stays scalar: no loop of it is both long and contiguous enough for vectors";
-}
-
-bool may_fail(Tiling& tiling, const Survey& survey, NodeIds roots) {
-  return std::ranges::any_of(survey.nodes_under(roots),
-                             [&](NodeId id) { return tiling.bounds.may_fail(id); });
 }
 
 }  // namespace uir::tiler

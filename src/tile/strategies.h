@@ -26,7 +26,5 @@ std::string write_kernel(Tiling& tiling, const Kernel& kernel);
 
 // Whether write_contraction would reuse a packed operand along this kept loop.
 bool reuses_along(Tiling& tiling, const Kernel& kernel, const Dim& dim);
-// Whether some op of the kernel beneath `roots` could be a runtime error.
-bool may_fail(Tiling& tiling, const Survey& survey, NodeIds roots);
 
 }  // namespace uir::tiler

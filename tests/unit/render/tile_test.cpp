@@ -88,6 +88,10 @@ std::vector<Case> cases() {
          const Value a = t.transposed(t.input({19, 8}));
          return t.apply("relu", t.matmul(a, t.transposed(t.input({131, 19}))));
        }},
+      {"ScatteredResult", "is a contraction",
+       [](Tensors& t) {
+         return t.transposed(product(t, {3, 5}, {5, 32}));
+       }},
       {"HandWritten", "is a contraction", nullptr},
       {"Convolution", "is a contraction",
        [](Tensors& t) {
@@ -225,6 +229,15 @@ TEST(Tiling, ThreadsShareOutRows) {
   const std::string text = tiled(source, options).text;
   EXPECT_THAT(text, HasSubstr("axis=thread"));
   EXPECT_TRUE(c_agrees(source, render(read_program(text), options).c.code));
+}
+
+TEST(Tiling, SpareLanesDoNotDivideByTheirZeros) {
+  Tensors t("i32");
+  const Value top = t.expand(t.input({2, 3, 1}), {2, 3, 3});
+  const Value bottom =
+      t.apply("max", t.expand(t.input({2, 1, 3}), {2, 3, 3}), t.expand({"1"}, {2, 3, 3}));
+  const std::string source = t.output(t.reduce(t.apply("div", top, bottom), "add"));
+  EXPECT_TRUE(same_meaning(source, tiled(source, eager(target_named("avx2"))).text));
 }
 
 TEST(Tiling, LittleWorkIsLeftAlone) {
