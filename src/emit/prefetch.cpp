@@ -1,6 +1,7 @@
 #include "emit/prefetch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "ir/post_order.h"
@@ -9,14 +10,14 @@
 namespace uir::emit {
 namespace {
 
-// Smaller storage is in cache already.
-constexpr int64_t kLeastStorageBytes = 1 << 20;
+// Smaller storage is likely in the last-level cache, from where asking gains nothing.
+constexpr int64_t kLeastStorageBytes = 2 << 20;
 // Two blocks should fit in the second-level cache.
 constexpr int64_t kLeastBlockBytes = 1 << 10;
 constexpr int64_t kMostBlockBytes = 1 << 17;
 // Outside these, asking costs more than it saves, or comes in bursts that stall.
-constexpr int64_t kLeastShare = 16;
-constexpr int64_t kMostShare = 512;
+constexpr int64_t kLeastShare = 6;
+constexpr int64_t kMostShare = 640;
 constexpr double kMathCost = 30;
 
 class Prefetcher {
@@ -59,7 +60,7 @@ class Prefetcher {
       bool is_asked_for = false;
       for (const Host& host : hosts) {
         const auto bytes =
-            static_cast<int64_t>(static_cast<double>(stream.bytes) * host.cost / total);
+            static_cast<int64_t>(std::ceil(static_cast<double>(stream.bytes) * host.cost / total));
         if (bytes < kLeastShare || bytes > kMostShare) continue;
         plan_.shares[host.loop].push_back({stream.storage, bytes});
         is_asked_for = true;

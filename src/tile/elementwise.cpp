@@ -9,8 +9,8 @@
 namespace uir::tiler {
 namespace {
 
-// The side of a block of squares, in elements: whole cache lines, on few enough pages.
-constexpr int64_t kTransposeBlock = 64;
+// A block of squares reads whole cache lines and writes long runs, on few enough pages.
+constexpr int64_t kTransposeBlock = 256;
 constexpr int64_t kCacheLine = 16;
 
 class Transposer {

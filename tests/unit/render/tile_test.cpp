@@ -215,7 +215,7 @@ TEST(Tiling, TheFallbackKeepsEveryBit) {
 // The vector body meets its buffers in another order than the fallback does.
 TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
   Tensors t;
-  const std::string source = t.output(t.softmax(t.input({512, 512})));
+  const std::string source = t.output(t.softmax(t.input({1024, 512})));
   const std::string code = render(read_program(source), {}).c.code;
   EXPECT_THAT(code, HasSubstr("prefetch"));
   EXPECT_TRUE(c_agrees(source, code));
