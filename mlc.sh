@@ -93,6 +93,7 @@ while (($#)); do
   if [[ -z $command && ${#files[@]} == 0 ]]; then
     case $word in
       run | simplify | render | check) command=$word && continue ;;
+      render-cuda) echo 'invalid: render-cuda is not supported: it is for the GPU weeks, 8 to 10' >&2 && exit 2 ;;
       explore | grade | fuzz) exec "uir-${word/explore/view}" "${words[@]:0:${#words[@]}-$#-1}" "$@" ;;
     esac
   fi

@@ -32,6 +32,30 @@ std::vector<bool> find_index_arithmetic(const Graph& graph) {
   return is_index;
 }
 
+// GCC 12 turns `0.0f - (float)n` into `-(float)n`, whose zero has the wrong sign, and does the same
+// to a choice between constants. It leaves a variable alone, so these get one before a negation.
+void name_negated_conversions(const Graph& graph, std::vector<bool>& is_named) {
+  std::vector<bool> is_constant(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    is_constant[id] = node.op == Op::Const ||
+                      (is_elementwise(node.op) && std::ranges::all_of(node.operands, [&](NodeId x) {
+                         return is_constant[x];
+                       }));
+    if (node.op != Op::Mul || node.dtype != DType::F32) continue;
+    for (const size_t side : {0, 1}) {
+      const NodeId factor = node.operands[side];
+      const NodeId other = node.operands[1 - side];
+      const Op op = graph[other].op;
+      const bool may_negate = graph[factor].op == Op::Const
+                                  ? graph[factor].value() == Scalar::of(-1.0F)
+                                  : is_constant[factor];
+      if (may_negate && (op == Op::Cast || op == Op::ClampedCast || op == Op::Where))
+        is_named[other] = true;
+    }
+  }
+}
+
 // A value is named if it is used twice, if a loop would compute it again on each trip, or if it is
 // a read whose memory changes before its last use.
 std::vector<bool> find_named_values(const Graph& graph, const Block& body,
@@ -56,6 +80,7 @@ std::vector<bool> find_named_values(const Graph& graph, const Block& body,
       is_used[operand] = true;
     }
   }
+  name_negated_conversions(graph, is_named);
   return is_named;
 }
 

@@ -39,6 +39,7 @@ class Emitter {
 
   EmittedC run() && {
     write_statements();
+    kernel_.values().discard_unused_reads(kNoNode);
     file_.plain.add(entry_points(context_, buffer_names_, kernel_.scope()));
     Code code;
     code.add(fmt::format("// Made by uir from {}.", c_string(context_.program.header.path)));
@@ -144,6 +145,10 @@ EmittedC emit_c(const Nest& nest, const EmitOptions& options) {
   if (!emit::is_free_identifier(options.name)) {
     throw UsageError(
         fmt::format("{} cannot be the name of a C function", emit::c_string(options.name)));
+  }
+  if (emit::is_math_function(options.name)) {
+    throw UsageError(fmt::format("{} is taken by the C library's <math.h>: choose another --name",
+                                 emit::c_string(options.name)));
   }
   return emit::Emitter(nest, options).run();
 }

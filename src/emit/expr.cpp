@@ -23,10 +23,22 @@ Expr choice(const Expr& condition, const Expr& yes, const Expr& no) {
 Expr on_bools(Op op, const Expr& a, const Expr& b) {
   switch (op) {
     case Op::Mul: return infix(a, "&&", b);
-    case Op::Xor: return infix(a, "!=", b);
+    case Op::Xor: return infix(a, a.text == b.text ? "^" : "!=", b);
     case Op::CmpLt: return infix(prefix("!", a), "&&", b);
     default: return infix(a, "||", b);
   }
+}
+
+// C compilers warn about a comparison whose answer they can see, unless it is inside a helper.
+Expr integer_less(const Expr& a, const Expr& b, bool is_decided) {
+  if (a.text == b.text) return call(a.is_vector ? "uir_vless" : "uir_less", {a, b});
+  return is_decided && !a.is_vector && !b.is_vector ? call("uir_less", {a, b}) : infix(a, "<", b);
+}
+
+// They also take `2 ^ 8` and `10 ^ 3` for attempts at a power.
+Expr integer_xor(const Expr& a, const Expr& b) {
+  const bool looks_like_power = (a.text == "2" || a.text == "10") && !b.is_vector;
+  return looks_like_power ? call("uir_xor", {a, b}) : infix(a, "^", b);
 }
 
 Expr converted(DType from, DType to, const Expr& value) {
@@ -122,8 +134,10 @@ Expr spell_scalar(const Graph& graph, Bounds& bounds, NodeId id, std::span<const
     case Op::Bitcast: return reinterpreted(from, node.dtype, x[0]);
     case Op::Recip: return infix(literal(Scalar::of(1.0F)), "/", x[0]);
     case Op::Max: return call(from == DType::F32 ? "uir_fmax" : "uir_max", {x[0], x[1]});
-    case Op::CmpLt: return infix(x[0], "<", x[1]);
-    case Op::Xor: return infix(x[0], "^", x[1]);
+    case Op::CmpLt:
+      return from == DType::F32 ? infix(x[0], "<", x[1])
+                                : integer_less(x[0], x[1], bounds.of(id).is_fixed());
+    case Op::Xor: return integer_xor(x[0], x[1]);
     default: break;
   }
   const auto [symbol, helper] = arithmetic(node.op);

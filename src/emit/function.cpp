@@ -125,6 +125,11 @@ Code Function::body_of(const Statement& loop) {
   scope_.open(loop.node);
   if (style_ == Style::Vectors) write_prefetches(loop.node);
   for (const Statement& statement : loop.body) write(statement);
+  return close_block(loop.node);
+}
+
+Code Function::close_block(NodeId loop) {
+  values_.discard_unused_reads(loop);
   return scope_.close();
 }
 
@@ -219,12 +224,12 @@ void Function::write_transposing_loops(const Statement& outer) {
     write(statement);
   const Expr row = as_vector(values_.of(value_of(graph_[store])), dtype);
   lane_ = kNoNode;
-  Code tail = scope_.close();
+  Code tail = close_block(inner.node);
   tail.add(
       fmt::format("{}[{}] = {};", rows, counter, cast.empty() ? row.text : prefix(cast, row).text),
       line);
   scope_.innermost().add(std::move(tail));
-  add_for(outer.node, counter, scope_.close());
+  add_for(outer.node, counter, close_block(outer.node));
 
   scope_.innermost().add(fmt::format("uir_vtranspose({});", rows), line);
   values_.set_counter(inner.node, counter);

@@ -36,6 +36,7 @@ class Function {
   // Adds the function to the file. Its parameters are `first_parameter`, if any, and its captures.
   void finish(std::string_view name, uint32_t source_line, std::string_view first_parameter = "");
 
+  Values& values() { return values_; }
   Scope& scope() { return scope_; }
 
  private:
@@ -47,6 +48,7 @@ class Function {
   void write_thread_loop(const Statement& loop);
   void write_prefetches(NodeId loop);
   Code body_of(const Statement& loop);
+  Code close_block(NodeId loop);
   void add_for(NodeId range, const std::string& counter, Code body, int64_t step = 1);
   std::string arguments_for(const std::vector<Scope::Capture>& captures, const Bases& bases = {});
   std::string_view attribute() const;

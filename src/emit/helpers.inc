@@ -11,6 +11,10 @@ int32_t uir_shl(int32_t a, int32_t b) { return (int32_t)((uint32_t)a << (b & 31)
 
 int32_t uir_max(int32_t a, int32_t b) { return a < b ? b : a; }
 
+bool uir_less(int32_t a, int32_t b) { return a < b; }
+
+int32_t uir_xor(int32_t a, int32_t b) { return a ^ b; }
+
 int32_t uir_div(int32_t a, int32_t b) { return b == -1 ? uir_mul(a, -1) : a / b; }
 
 int32_t uir_mod(int32_t a, int32_t b) { return b == -1 ? 0 : a % b; }
@@ -57,6 +61,8 @@ whole uir_vpick_i32(whole condition, whole a, whole b) { return (condition & a) 
 real uir_vpick(whole condition, real a, real b) {
   return (real)uir_vpick_i32(condition, (whole)a, (whole)b);
 }
+
+whole uir_vless(whole a, whole b) { return a < b; }
 
 whole uir_vmax(whole a, whole b) { return uir_vpick_i32(a < b, b, a); }
 

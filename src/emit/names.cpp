@@ -17,6 +17,17 @@ constexpr std::string_view kReserved =
     " i386 linux unix math_errhandling main memcpy memmove memset u"
     " aligned_alloc alloca calloc malloc realloc ";
 
+// Those of C11, each also with an f or an l after it.
+constexpr std::string_view kMathFunctions =
+    " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1"
+    " fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma llrint llround log log10"
+    " log1p log2 logb lrint lround modf nan nearbyint nextafter nexttoward pow remainder remquo"
+    " rint round scalbln scalbn sin sinh sqrt tan tanh tgamma trunc ";
+
+bool is_listed(std::string_view list, std::string_view name) {
+  return list.find(fmt::format(" {} ", name)) != std::string_view::npos;
+}
+
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
 bool is_word_character(char c) { return is_letter(c) || c == '_' || (c >= '0' && c <= '9'); }
@@ -36,8 +47,13 @@ bool could_be_macro(std::string_view name) {
 
 bool is_free_identifier(std::string_view name) {
   return has_free_start(name) && std::ranges::all_of(name, is_word_character) &&
-         !name.ends_with("_t") &&
-         kReserved.find(fmt::format(" {} ", name)) == std::string_view::npos;
+         !name.ends_with("_t") && !is_listed(kReserved, name);
+}
+
+bool is_math_function(std::string_view name) {
+  const bool has_suffix = name.ends_with('f') || name.ends_with('l');
+  return is_listed(kMathFunctions, name) ||
+         (has_suffix && is_listed(kMathFunctions, name.substr(0, name.size() - 1)));
 }
 
 std::string Names::fresh(std::string_view wanted) {

@@ -10,6 +10,8 @@ namespace uir::emit {
 
 // Whether `name` is an identifier that C, its headers, our helpers and the grader all leave free.
 bool is_free_identifier(std::string_view name);
+// A variable may hide one of these, but a function of the same name would replace it.
+bool is_math_function(std::string_view name);
 
 // The names in use in one function, or at file level.
 class Names {

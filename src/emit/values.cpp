@@ -55,7 +55,10 @@ bool Values::is_constant_table(const Node& node) const {
 }
 
 bool Values::is_known(NodeId id) {
-  if (known_.contains(id)) return true;
+  if (known_.contains(id)) {
+    unused_reads_.erase({context_.timeline.home_of(id), id});
+    return true;
+  }
   const Node& node = graph_[id];
   if (node.op == Op::Const || !scope_.is_outside(id) || is_constant_table(node)) return false;
   known_[id] = {scope_.capture(id)};
@@ -130,7 +133,9 @@ void Values::set_lane_counter(NodeId range, const std::string& first) {
 
 Expr Values::first_lane_offset(const Node& access, NodeId lane) {
   const Expr rest = of(offset_form(access).without(lane));
-  return first_lane_ == "0" ? rest : infix(rest, "+", {first_lane_});
+  if (first_lane_ == "0") return rest;
+  const Expr first{first_lane_, Binding::Product};
+  return rest.text == "0" ? first : infix(rest, "+", first);
 }
 
 Expr Values::vector_at(NodeId storage, const Expr& offset) {
@@ -154,6 +159,18 @@ void Values::read(NodeId id, NodeId lane) {
       offsets = infix(offsets, "-", {std::to_string(bases_.at(storage))});
     define(id, call(node.dtype == DType::F32 ? "uir_vgather" : "uir_vgather_i32",
                     {scope_.address(storage), offsets}));
+  }
+  unused_reads_.emplace(context_.timeline.home_of(id), id);
+}
+
+// An offset that is written term by term loses the terms that cancel, and a read may be among them.
+void Values::discard_unused_reads(NodeId loop) {
+  auto read = unused_reads_.lower_bound({loop, 0});
+  for (; read != unused_reads_.end() && read->first == loop; read = unused_reads_.erase(read)) {
+    const Expr& value = known_.at(read->second);
+    scope_.innermost().add(
+        fmt::format("{}{};", is_interleaved_ ? "UIR_EACH " : "", prefix("(void)", value).text),
+        context_.line_of(read->second));
   }
 }
 

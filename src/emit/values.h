@@ -2,6 +2,7 @@
 // and if it gets a variable, that is declared then.
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "emit/bases.h"
@@ -33,6 +34,8 @@ class Values {
   bool is_interleaved() const { return is_interleaved_; }
   // Gives a read its value, at its own statement. `lane` is the vector loop around it, or kNoNode.
   void read(NodeId id, NodeId lane);
+  // At the end of a loop's body, or of the kernel: keeps C compilers from warning of unused names.
+  void discard_unused_reads(NodeId loop);
   // The vector of memory that an access starts at in its first lane.
   Expr vector_at(NodeId storage, const Expr& offset);
   Expr first_lane_offset(const Node& access, NodeId lane);
@@ -53,6 +56,7 @@ class Values {
   Scope& scope_;
   Bases bases_;
   std::unordered_map<NodeId, Expr> known_;
+  std::set<std::pair<NodeId, NodeId>> unused_reads_;  // loop and read
   std::string first_lane_;
   bool is_interleaved_ = false;
 };

@@ -48,6 +48,58 @@ END
   builds_cleanly kernel.c
 }
 
+@test "no warnings for comparisons with a known answer, or for a load that cancels" {
+  cat >odd.uir <<'END'
+%a = buffer 128 dtype=i32 slot=0
+%n = buffer 1 dtype=i32 slot=1
+%cell = shrink %n 0 shape=[]
+%k = load %cell
+%zero = mul %k 0
+%i = range 16 axis=upcast
+%near = add %i %zero
+%far = add %near 64
+%at = shrink %a %far shape=[]
+%x = load %at
+%never = cmplt %x %x
+%small = cmplt %x 3
+%bit = cast %small dtype=i32
+%always = cmplt %bit 2
+%no = xor %always %never
+%also_no = xor %no %no
+%power = xor 2 8
+%y = where %also_no %x %power
+%put = store %at %y
+%loop = end %put %i
+%a1 = after %a %loop
+END
+  sed 's/%bit 2/%bit -1/; s/%small = .*/%small = cmplt %k %k/' odd.uir >named.uir
+  for target in sse2 generic; do
+    for program in odd named; do
+      uir-emit-c --target=$target $program.uir -o kernel.c
+      builds_cleanly kernel.c
+    done
+  done
+}
+
+@test "zero minus a converted zero is +0.0, with GCC too" {
+  cat >zero.uir <<'END'
+%n = buffer 1 dtype=i32 slot=0
+%y = buffer 2 dtype=f32 slot=1
+%cell = shrink %n 0 shape=[]
+%k = load %cell
+%real = cast %k dtype=f32
+%first = sub 0.0 %real
+%test = cmplt %k 1
+%step = where %test 0.0 1.0
+%second = sub 0.0 %step
+%both = stack %first %second
+%put = store %y %both
+%y1 = after %y %put
+END
+  CC=gcc uir-run -w --native --save 1=y.bin zero.uir
+  head -c 8 /dev/zero | cmp - y.bin
+}
+
 @test "generic C has no extensions and no dispatch" {
   mlc.sh render --target=generic "$ROOT/examples/matmul.uir" -o kernel.c
   lacks "$(cat kernel.c)" "__attribute__"
@@ -122,6 +174,8 @@ END
 @test "--name must be a name that C allows" {
   run -64 uir-emit-c --name='f(); int g' "$ROOT/examples/matmul.uir"
   run -64 uir-emit-c --name=int "$ROOT/examples/matmul.uir"
+  run -64 uir-emit-c --name=tanh "$ROOT/examples/matmul.uir"
+  run -64 uir-emit-c --name=expf "$ROOT/examples/matmul.uir"
 }
 
 @test "uir-linearize indents by loop and changes no statement" {
