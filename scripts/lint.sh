@@ -16,8 +16,11 @@ each '\.(cpp|h)$' clang-format --dry-run --Werror
 echo shellcheck
 each '\.(sh|bash|bats)$|^compile$|^\.ci/run$' shellcheck --external-sources
 
-echo flake8 and mypy
-each '\.py$' flake8 --max-line-length=100
+# Debian does not package ruff, so it comes from PyPI, into the build folder.
+echo ruff and mypy
+ruff=$build/ruff/bin/ruff
+[[ -x $ruff ]] || { python3 -m venv "$build/ruff" && "$build/ruff/bin/pip" install --quiet ruff==0.6.9; }
+each '\.py$' "$ruff" check --no-cache --quiet --line-length=100 --extend-select=E,W,B
 each '^(examples|bench|scripts)/.*\.py$' -n 1 mypy --strict --no-error-summary --cache-dir="$build/mypy"
 
 # GoogleTest's macros make the full set of checks slow and noisy, so tests always get the quick one.
