@@ -89,10 +89,23 @@ class Emitter {
     Function function(context_, trial, Style::Unrolled, 1, bases_for(context_, loop));
     function.write_loop(loop);
     function.finish("f", 0);
-    Family& family = families_[trial.plain.text()];
+    std::vector<Scope::Capture> captures = function.scope().captures();
+    // Vector code takes an offset apart, and so may need its terms where plain code needs their
+    // sum.
+    const auto may_be_offset = [&](const Scope::Capture& capture) {
+      return graph_[capture.node].dtype == DType::I32 && graph_[capture.node].is_value();
+    };
+    if (context_.lanes.has_vectors(loop) && std::ranges::any_of(captures, may_be_offset)) {
+      Function vectors(context_, trial, Style::Vectors, 1, bases_for(context_, loop));
+      vectors.take_parameters(captures);
+      vectors.write_loop(loop);
+      vectors.finish("f", 0);
+      captures = vectors.scope().captures();
+    }
+    Family& family = families_[trial.plain.text() + trial.vectors.text()];
     ++family.members;
     family.lines = trial.plain.lines().size();
-    return {&family, function.scope().captures()};
+    return {&family, std::move(captures)};
   }
 
   // Returns what to call.

@@ -6,12 +6,15 @@
 
 #include "emit/prelude.h"
 #include "nest/accesses.h"
+#include "text/words.h"
 
 namespace uir::emit {
 namespace {
 
 // `x = x + y` as `x += y`. That regroups nothing only if y is a single operand of the sum.
 std::string assignment(const Expr& place, const Expr& value) {
+  // Compilers warn of `x = x`.
+  if (value.text == place.text) return fmt::format("(void){};", place.text);
   const std::string start = place.text + " + ";
   if (value.binding == Binding::Sum && value.text.starts_with(start)) {
     const std::string rest = value.text.substr(start.size());
@@ -29,6 +32,14 @@ std::string assignment(const Expr& place, const Expr& value) {
 
 // No compiler unrolls all of a longer loop whose body is unrolled already.
 constexpr int64_t kLongestUnrollable = 32;
+
+bool has_word(std::string_view text, std::string_view word) {
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if ((at == 0 || !is_name_char(text[at - 1])) && !is_name_char(text[at + word.size()]))
+      return true;
+  }
+  return false;
+}
 
 bool is_unrolled(const Line& line) { return line.text.starts_with("#pragma GCC unroll"); }
 
@@ -304,8 +315,13 @@ void Function::finish(std::string_view name, uint32_t source_line,
                       std::string_view first_parameter) {
   std::vector<std::string> parameters;
   if (!first_parameter.empty()) parameters.emplace_back(first_parameter);
-  for (const Scope::Capture& capture : scope_.captures())
+  const std::string body = scope_.innermost().text();
+  for (const Scope::Capture& capture : scope_.captures()) {
     parameters.push_back(scope_.parameter(capture));
+    // Only this loop's other version may need it.
+    if (!has_word(body, capture.name))
+      scope_.innermost().add(fmt::format("(void){};", capture.name));
+  }
   destination().add("");
   destination().add_block(
       fmt::format("{}static void {}({})", attribute(), name, comma_separated(parameters)),

@@ -40,7 +40,13 @@ Expr Values::of(const Linear& form) {
 }
 
 Expr Values::offset(const Node& access) {
-  return bases_.contains(storage_of(access)) ? of(offset_form(access)) : of(offset_of(access));
+  Expr at = bases_.contains(storage_of(access)) ? of(offset_form(access)) : of(offset_of(access));
+  // An alloc of one element is a plain variable, which would leave the offset's variables unused.
+  const Node& storage = graph_[storage_of(access)];
+  if (storage.op == Op::Alloc && storage.size() == 1 && at.text != "0") {
+    scope_.innermost().add(fmt::format("(void){};", at.as(Binding::Primary)));
+  }
+  return at;
 }
 
 Linear Values::offset_form(const Node& access) const {
@@ -72,6 +78,10 @@ Expr Values::spell(NodeId id) {
   std::vector<Expr> operands;
   for (NodeId operand : node.operands) operands.push_back(known_.at(operand));
   if (node.op == Op::Hold) return operands[0];
+  // Compilers warn of `x < x`, and of an x that is left unused.
+  if (node.op == Op::CmpLt && operands[0].text == operands[1].text && !operands[0].is_vector) {
+    return {fmt::format("((void){}, false)", operands[0].as(Binding::Primary))};
+  }
   if (node.op == Op::Index)
     return {fmt::format("{}[{}]", operands[0].as(Binding::Primary), operands[1].text)};
   if (is_interleaved_ && is_math(node.op) && operands[0].is_vector) {

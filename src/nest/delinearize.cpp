@@ -54,6 +54,14 @@ class Delinearizer {
   struct Loop {
     NodeId range;  // in the result
     std::set<NodeId> written;
+    std::map<NodeId, int64_t> strides;  // in a thread loop, of each storage's writes
+  };
+  // The thread rule lets only one term of an offset use the counter. A read that needs it in two
+  // loads its trip's whole slice, of `span` elements, and picks from that.
+  struct Place {
+    NodeId offset;
+    NodeId pick = kNoNode;
+    int64_t span = 0;
   };
 
   void copy_block(const Block& block) {
@@ -74,6 +82,8 @@ class Delinearizer {
     const NodeId trips = copy(node.operands[0]);
     loop.range = copy_[statement.node] = graph_.rebuild(node, {&trips, 1});
 
+    if (node.axis() == Axis::Thread) loop.strides = strides_of_writes(statement);
+
     loops_.push_back(loop);
     copy_block(statement.body);
     loops_.pop_back();
@@ -91,28 +101,49 @@ class Delinearizer {
     }
   }
 
+  std::map<NodeId, int64_t> strides_of_writes(const Statement& loop) const {
+    std::map<NodeId, int64_t> strides;
+    for_each_statement(loop.body, [&](NodeId id) {
+      const Node& node = from_[id];
+      if (node.op != Op::Write) return;
+      strides[storage_of(node)] = linear_form(from_, offset_of(node)).scale_of(loop.node);
+    });
+    return strides;
+  }
+
   // A load may drift out of loops that leave its storage alone, but out of no other.
   void copy_read(NodeId id) {
     const Node& read = from_[id];
     const NodeId version = current_version(storage_of(read));
-    NodeId offset = provable_offset(read);
+    auto [offset, pick, span] = provable_place(read);
     const auto writer = std::find_if(loops_.rbegin(), loops_.rend(), [&](const Loop& loop) {
       return loop.written.contains(storage_of(read));
     });
     if (writer != loops_.rend() && !open_.has(version, writer->range)) {
       offset = anchored(offset, writer->range);
     }
-    const NodeId place = view(read, version, offset, read.shape);
-    const NodeId load = graph_.add({Op::Load, read.dtype, 0, {&place, 1}, read.shape, read.origin});
+    const Dims shape = pick == kNoNode ? read.shape : Dims(&span, 1);
+    const NodeId place = view(read, version, offset, shape);
+    const NodeId load = graph_.add({Op::Load, read.dtype, 0, {&place, 1}, shape, read.origin});
     const bool would_sink = outlives_[id] && timeline_.is_loop(timeline_.overwritten_at(id));
     copy_[id] = would_sink ? pinned(load) : load;
+    if (pick != kNoNode) copy_[id] = picked(read, copy_[id], pick);
+  }
+
+  NodeId picked(const Node& read, NodeId slice, NodeId first) {
+    std::vector<NodeId> elements;
+    for (int64_t i = 0; i < read.size(); ++i) {
+      const NodeId at = i == 0 ? first : graph_.apply(Op::Add, {first, graph_.integer(i)});
+      elements.push_back(graph_.index(slice, {&at, 1}));
+    }
+    return read.is_scalar() ? elements.front() : graph_.stack(elements);
   }
 
   // A store that depends on every loop around it holds those loops inside one another, too.
   void copy_write(const Node& write) {
     const NodeId value = copy(value_of(write));
     const NodeId version = current_version(storage_of(write));
-    NodeId offset = provable_offset(write);
+    NodeId offset = provable_place(write).offset;
     for (const Loop& loop : loops_) {
       if (!open_.has(version, loop.range) && !open_.has(value, loop.range)) {
         offset = anchored(offset, loop.range);
@@ -185,7 +216,7 @@ class Delinearizer {
     return thread == loops_.end() ? nullptr : &*thread;
   }
 
-  NodeId provable_offset(const Node& access) {
+  Place provable_place(const Node& access) {
     const NodeId storage = storage_of(access);
     const NodeId offset = copy(offset_of(access));
     const int64_t width = width_of(from_, access);
@@ -198,17 +229,18 @@ class Delinearizer {
     if (only_thread != counter) only_thread = kNoNode;
     if (thread == nullptr || !thread->written.contains(storage) ||
         nest_.private_allocs.contains(storage)) {
-      return within(offset, last);
+      return {within(offset, last)};
     }
 
     const Linear form = linear_form(graph_, offset);
-    const int64_t stride = form.scale_of(counter);
+    const int64_t stride = thread->strides.at(storage);
     const int64_t room = std::min(stride - width, last - intervals_.of(counter).hi * stride);
     if (room < 0) throw InternalError(access.origin, "a thread's access is outside its slice");
     has_leftovers_ = true;
     const NodeId start = build(graph_, Linear::atom(counter) * stride);
-    const NodeId rest = within(build(graph_, form.without(counter)), room);
-    return graph_.integer_value(rest) == 0 ? start : graph_.apply(Op::Add, {start, rest});
+    const NodeId rest = within(build(graph_, form - Linear::atom(counter) * stride), room);
+    if (access.op == Op::Read && open_.has(rest, counter)) return {start, rest, room + width};
+    return {graph_.integer_value(rest) == 0 ? start : graph_.apply(Op::Add, {start, rest})};
   }
 
   // `value` is from 0 to `last`. If the oracle cannot see that, this clamps it so that it can.
