@@ -10,7 +10,7 @@ configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || ech
 build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 
-.PHONY: all demo test bench train lint lint-quick format sanitize install package distcheck clean help
+.PHONY: all demo test bench train lint lint-quick format sanitize fuzz mutants install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -31,6 +31,18 @@ test: ## install what is missing, build, and run every test
 
 sanitize: ## run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DUIR_SANITIZE=ON"
+
+fuzz: SECONDS_EACH ?= 600
+fuzz: ## run libFuzzer on the .uir, .rules and .npy readers, for SECONDS_EACH (default 600)
+	@$(need) build test
+	@$(MAKE) all
+	@$(configure) -B $(BUILD)-fuzz -DCMAKE_CXX_COMPILER=clang++ -DUIR_SANITIZE=ON -DUIR_FUZZ=ON
+	@cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzz-uir fuzz-rules fuzz-npy
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" scripts/fuzz-readers.sh $(BUILD)-fuzz $(SECONDS_EACH) $(ARGS)
+
+mutants: ## plant bugs in a copy of the source, and check that the tests catch each
+	@$(need) build test
+	@CMAKE_FLAGS="$(CMAKE_FLAGS)" scripts/mutants.sh $(BUILD)-mutants $(JOBS) $(ARGS)
 
 bench: ## time the kernels and the compiler, or only ARGS='softmax --variant=exact'
 	@$(need) build bench

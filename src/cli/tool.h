@@ -47,6 +47,7 @@ class Tool : public CommandLine {
 
   // The FILE operand. "-" is stdin.
   std::string file() const { return operands().empty() ? "-" : operands().front(); }
+  const std::string& output() const { return output_; }  // -o FILE; "-" is stdout
   // What --dialect and --week say, for a tool that makes programs without reading one.
   Header header() const;
   bool warnings() const { return !quiet_; }

@@ -20,28 +20,21 @@ fs::path cache_root() {
   throw std::system_error(ENOENT, std::system_category(), "neither XDG_CACHE_HOME nor HOME is set");
 }
 
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const fs::path& parent) : path_(parent / "partial-XXXXXX") {
-    std::error_code error;
-    fs::create_directories(parent, error);
-    if (!error && mkdtemp(path_.data()) == nullptr) error.assign(errno, std::system_category());
-    if (error) throw std::system_error(error, "cannot write to " + parent.string());
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  fs::path path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
 }  // namespace
+
+ScratchFolder::ScratchFolder() : ScratchFolder(fs::temp_directory_path()) {}
+
+ScratchFolder::ScratchFolder(const std::string& parent) : path_(parent + "/partial-XXXXXX") {
+  std::error_code error;
+  fs::create_directories(parent, error);
+  if (!error && mkdtemp(path_.data()) == nullptr) error.assign(errno, std::system_category());
+  if (error) throw std::system_error(error, "cannot write to " + parent);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
 
 std::string cache_path(std::string_view section, std::string_view name) {
   return cache_root() / "uir" / section / name;

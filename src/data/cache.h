@@ -17,6 +17,22 @@ std::string cache_path(std::string_view section, std::string_view name);
 // The folder of that file is its own, and is removed afterwards.
 void fill_cache(const std::string& entry, const std::function<void(const std::string&)>& make);
 
+// A new folder, in the system's temporary one unless told otherwise. It is removed with all it
+// holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  explicit ScratchFolder(const std::string& parent);
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 // For `make`.
 void write_new_file(const std::string& path, std::string_view bytes);
 

@@ -25,16 +25,11 @@ UIR_EXPORT void (*uir_host_pool)(int32_t, void (*)(int32_t, void *), void *);
 void uir_parallel_for(int32_t trips, void (*body)(int32_t, void *), void *context) {{
   uir_host_pool(trips, body, context);
 }}
-UIR_EXPORT void uir_host_call(void *const *buffers) {{ kernel({}); }}
+UIR_EXPORT void uir_host_call(void *const *buffers) {{
+  (void)buffers;
+  kernel({});
+}}
 )";
-
-std::string with_adapter(std::string_view code, size_t buffer_count) {
-  std::string arguments;
-  for (size_t i = 0; i < buffer_count; ++i) {
-    arguments += fmt::format("{}buffers[{}]", i == 0 ? "" : ", ", i);
-  }
-  return std::string(code) + fmt::format(kAdapter, arguments);
-}
 
 void build(std::vector<std::string> command, std::string_view code, const std::string& library) {
   const std::string source = library + ".c";
@@ -57,6 +52,14 @@ void* open_library(const std::vector<std::string>& command, const std::string& c
 
 }  // namespace
 
+std::string with_adapter(std::string_view code, size_t buffer_count) {
+  std::string arguments;
+  for (size_t i = 0; i < buffer_count; ++i) {
+    arguments += fmt::format("{}buffers[{}]", i == 0 ? "" : ", ", i);
+  }
+  return std::string(code) + fmt::format(kAdapter, arguments);
+}
+
 std::vector<std::string> system_compiler() {
   const char* variable = std::getenv("CC");
   std::vector<std::string> words =
@@ -73,6 +76,17 @@ LoadedKernel::LoadedKernel(std::string_view code, size_t buffer_count,
   } catch (const std::system_error& error) {
     throw BuildError(fmt::format("the kernel cannot be cached: {}", error.what()));
   }
+  bind();
+}
+
+LoadedKernel::LoadedKernel(const std::string& library) {
+  void* opened = dlopen(library.c_str(), RTLD_NOW);
+  if (opened == nullptr) throw BuildError(dlerror());
+  library_.reset(opened, dlclose);
+  bind();
+}
+
+void LoadedKernel::bind() {
   *static_cast<decltype(&parallel_for)*>(dlsym(library_.get(), "uir_host_pool")) = parallel_for;
   call_ = reinterpret_cast<decltype(call_)>(dlsym(library_.get(), "uir_host_call"));
 }

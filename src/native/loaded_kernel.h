@@ -20,16 +20,23 @@ struct BuildError : std::runtime_error {
 // The words of $CC, or else cc.
 std::vector<std::string> system_compiler();
 
+// The C, and after it the entry points that LoadedKernel looks for.
+std::string with_adapter(std::string_view code, size_t buffer_count);
+
 class LoadedKernel {
  public:
   // `compiler` is given the grader's flags without the sanitizer: -std=c11 -O2 -ffp-contract=off.
   LoadedKernel(std::string_view code, size_t buffer_count,
                std::vector<std::string> compiler = system_compiler());
+  // Loads a shared library that the caller has built from `with_adapter`.
+  explicit LoadedKernel(const std::string& library);
 
   // Thread loops run on native/thread_pool.h.
   void operator()(std::span<void* const> buffers) const { call_(buffers.data()); }
 
  private:
+  void bind();
+
   std::shared_ptr<void> library_;
   void (*call_)(void* const*) = nullptr;
 };

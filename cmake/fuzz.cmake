@@ -1,0 +1,10 @@
+# The libFuzzer targets, for `make fuzz`.
+function(uir_fuzzer name layer)
+  add_executable(fuzz-${name} tests/fuzz/${name}_reader.cpp)
+  target_link_libraries(fuzz-${name} PRIVATE ${layer})
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+uir_fuzzer(uir check)
+uir_fuzzer(rules rewrite)
+uir_fuzzer(npy data)

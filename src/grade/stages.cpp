@@ -1,0 +1,163 @@
+// The passes are called in one child process, which is far quicker than a pipe of tools. Each
+// still gets the text that the one before it printed, so nothing can travel outside the text.
+#include "grade/stages.h"
+
+#include <array>
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "check/check.h"
+#include "equiv/pass_job.h"
+#include "grade/rendered.h"
+#include "ir/copy.h"
+#include "nest/delinearize.h"
+#include "nest/inline_calls.h"
+#include "nest/linearize.h"
+#include "nest/listing_order.h"
+#include "rangeify/rangeify.h"
+#include "render/render.h"
+#include "rewrite/simplify.h"
+#include "text/print.h"
+
+namespace uir {
+namespace {
+
+constexpr size_t kTrialsWithBuffers = 2;  // on their own data, and on random data
+constexpr size_t kTrialsWithParams = 60;
+
+using Print = std::string (*)(Program, const RenderOptions&);
+struct Pass {
+  std::string_view name;
+  Print print;
+};
+
+const std::vector<Rule>& rules() {
+  static const std::vector<Rule> parsed = built_in_rules();
+  return parsed;
+}
+
+constexpr auto kPasses = std::to_array<Pass>({
+    {"desugar", [](Program program, const RenderOptions&) { return print_program(program); }},
+    {"simplify",
+     [](Program program, const RenderOptions&) {
+       return print_program(simplify(std::move(program), {.rules = rules()}));
+     }},
+    {"rangeify",
+     [](Program program, const RenderOptions&) {
+       Nest nest = linearize(std::move(program));
+       rangeify(nest);
+       return print_program(delinearize(nest));
+     }},
+    {"tile",
+     [](Program program, const RenderOptions& options) {
+       return print_program(delinearize(tune(linearize(std::move(program)), options).nest));
+     }},
+    {"linearize",
+     [](Program program, const RenderOptions&) {
+       const Program inlined = inline_calls(std::move(program));
+       return print_program(inlined, in_execution_order(inlined));
+     }},
+});
+
+RenderOptions render_options(const Route& route) {
+  const Target& target = target_named(route.target);
+  return {.tile = {.target = target, .min_work = 0, .threads = route.threads},
+          .emit = {.target = target},
+          .max_bytes = 0};
+}
+
+// Calls `step`. Its name goes to stderr first, for the parent to find if it crashes.
+template <typename Step>
+auto as_pass(std::string_view name, Step step) {
+  fmt::print(stderr, "\n{}", name);
+  try {
+    return step();
+  } catch (const InvalidProgram& error) {
+    fail(fmt::format("{} makes an invalid program ({})", name, error.errors.front().rule),
+         format_diagnostics(*error.source, error.errors));
+  } catch (const std::exception& error) {
+    fail(fmt::format("{} fails", name), error.what());
+  }
+}
+
+void compare(std::string_view pass, const Program& test, const Program& after) {
+  const bool has_buffers = !test.buffers.empty();
+  CompareOptions options = options_for_pass(
+      pass, after, {.trials = has_buffers ? kTrialsWithBuffers : kTrialsWithParams});
+  options.first_name = "the test";
+  const Comparison comparison = Comparer(test, after, options).compare();
+  if (comparison.difference) {
+    fail(fmt::format("{} changes the meaning", pass), comparison.difference->text);
+  }
+}
+
+Program after_pass(const Pass& pass, const Program& test, const Program& before,
+                   const RenderOptions& options) {
+  const std::string text = pass.print(copy_of(before), options);
+  Program after = read_program({.bytes = text});
+  if (print_source(*after.source, {.was_checked = true}) != text && pass.name != "linearize") {
+    fail(fmt::format("{} prints text that is not canonical", pass.name));
+  }
+  if (const std::string left = unfinished_job(pass.name, before, after); !left.empty()) {
+    fail(fmt::format("{} does not do its job", pass.name), left);
+  }
+  if (text != before.source->text) compare(pass.name, test, after);
+  return after;
+}
+
+// Returns the C, or nothing for a test whose kernel has no meaning.
+std::string take_route(const Program& test, const JudgeOptions& options) {
+  const RenderOptions render_with = render_options(options.route);
+  std::optional<Program> latest;
+  for (const Pass& pass : kPasses) {
+    if (options.route.skipped.contains(std::string(pass.name))) continue;
+    latest = as_pass(pass.name,
+                     [&] { return after_pass(pass, test, latest ? *latest : test, render_with); });
+  }
+  if (test.buffers.empty()) return "";
+  try {
+    Interpreter(test).final_buffers();
+  } catch (const InvalidInput&) {
+    return "";
+  }
+  return as_pass("emit-c", [&] { return render(std::move(*latest), render_with).c.code; });
+}
+
+// Passed with the C in its details, if all is well.
+void in_child(const Input& input, const JudgeOptions& options) {
+  const std::optional<Program> test = as_pass("check", [&]() -> std::optional<Program> {
+    try {
+      Diagnostics warnings;
+      return read_program(input, {}, &warnings);
+    } catch (const InvalidProgram& error) {
+      format_diagnostics(*error.source, error.errors);
+      return std::nullopt;
+    }
+  });
+  if (!test) return;
+  std::string code = take_route(*test, options);
+  check_words(code, *test);
+  throw Finding{.details = std::move(code)};
+}
+
+}  // namespace
+
+void check_stages(const Input& test, const JudgeOptions& options) {
+  rules();  // parsed once, for every child to come
+  const Ended child = run_child(reporting([&] { in_child(test, options); }), options.seconds);
+  if (child.how != Ended::How::Exited) {
+    fail(fmt::format("{} {}", child.errors.substr(child.errors.rfind('\n') + 1), child.describe()));
+  }
+  const Finding finding = finding_of(child);
+  if (finding.result != Finding::Result::Passed) throw Finding(finding);
+  if (finding.details.empty() || options.route.skipped.contains("cc")) return;
+
+  const Program program = read_program(test);
+  const std::vector<Tensor> expected = interpreted_buffers(program, options);
+  compare_buffers(
+      program, expected,
+      run_kernel(finding.details, program, {"-O2", "-Wall", "-Wextra", "-Werror"}, options));
+}
+
+}  // namespace uir

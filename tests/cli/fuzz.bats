@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+load common
+load faulty
+
+# fuzz OPTION...: there must be no failure. If there is, it is shown.
+fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; }; }
+
+@test "random kernels build under clang with no warning, and agree with the interpreter" {
+  run -0 fuzz --kind render --count 16 --seed 1000 --cc clang
+  expect_stdout "16 passed, 0 failed, 0 skipped; 0 saved"
+}
+
+@test "so do 10-411's, under gcc" {
+  run -0 fuzz --kind render --count 16 --seed 2000 --cc gcc --dialect=10-411
+  expect_stdout "16 passed, 0 failed, 0 skipped; 0 saved"
+}
+
+@test "mlc.sh keeps the grader's contract on random programs, valid or not" {
+  fuzz --compiler mlc.sh --count 10
+  fuzz --compiler 'mlc.sh --dialect=10-411 --week=1' --dialect=10-411 --week=1 --count 10
+}
+
+@test "a floored div is found, shrunk to three statements or fewer, and reported" {
+  floors_div
+  run -1 mlc.sh fuzz --compiler ./floors --week 1 --count 1000 --max-failures 1 --timeout 300 --out found
+  (($(grep -c '^%' found/*.uir) <= 3))
+  grep -q '= div ' found/*.uir
+  grep -q '^ops: .*div' found/*.txt
+  run -1 eval "$(sed -n 's/^repeat: //p' found/*.txt)"
+  contains "$output" "$(head -n 1 found/*.txt)"
+}
+
+@test "one bug is saved once" {
+  run -1 uir-fuzz --compiler 'exit 3; :' --week 1 --kind simplify --count 30 --jobs 1
+  contains "$output" "0 passed, 30 failed, 0 skipped; 1 saved"
+}
+
+@test "uir-gen gives the same bytes for a seed, whatever built it" {
+  for seed in {1..40}; do uir-gen --seed "$seed"; done | sha256sum >digest
+  run -0 cut -c 1-16 digest
+  expect_stdout 68fce5b4c18fbb1d
+}
+
+@test "uir-gen's opening comment is true, and an oracle may deny it" {
+  uir-gen --seed 1 --kind run --oracle mlc.sh -o test.uir
+  grep -q '^# expect: pass' test.uir
+  uir-gen --seed 1 --invalid --oracle mlc.sh -o invalid.uir
+  run -2 mlc.sh run invalid.uir
+  run -1 uir-gen --seed 1 --invalid --oracle true
+  contains "$output" "the oracle disagrees"
+  run -64 uir-gen --week 1 --kind render
+}
+
+@test "every mutant still applies to the source" {
+  for mutant in "$ROOT"/tests/mutants/*.patch; do
+    patch --dry-run --force -d "$ROOT" -p1 <"$mutant"
+  done
+}
+
+@test "the programs that once showed a bug pass, by each route" {
+  local classic=("$ROOT"/tests/programs/*.uir) official=("$ROOT"/tests/programs/10-411/*.uir)
+  for route in --target=sse2 '--target=sse2 --threads --skip=simplify,cc' '--cc=clang --skip=simplify,rangeify,tile'; do
+    read -ra flags <<<"$route"
+    uir-grade --timeout 300 "${flags[@]}" "${classic[@]}"
+    uir-grade --timeout 300 "${flags[@]}" --dialect=10-411 "${official[@]}"
+  done
+}

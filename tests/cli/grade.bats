@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016  # backquotes in messages are text
+load common
+load faulty
+
+# Copies %x into %y, one place to the right.
+render_test() {
+  cat >shift.uir <<'END'
+# render
+# a shift by one
+%x = buffer 3 dtype=f32 slot=0 data=[1.0 2.0 3.0]
+%y = buffer 4 dtype=f32 slot=1
+%v = load %x
+%p = pad %v pads=[1 0]
+%put = store %y %p
+%done = after %y %put
+END
+}
+
+# grade_c BODY: grades a compiler that always prints a kernel with that body.
+grade_c() {
+  render_test
+  printf 'void kernel(float *x, float *y) {\n%s\n}\n' "$1" >kernel.c
+  prints kernel.c
+  run --separate-stderr mlc.sh grade --compiler ./prints shift.uir
+}
+
+@test "our compiler passes the examples, and -k picks some" {
+  run -0 mlc.sh grade --compiler mlc.sh --timeout 300 -v -k /d "$ROOT/examples/"{dot,descent,blur}.uir
+  expect_stdout "ok $ROOT/examples/dot.uir
+ok $ROOT/examples/descent.uir
+2 passed, 0 failed, 0 skipped"
+}
+
+@test "a wrong verdict is shown with the test's opening comment" {
+  floors_div
+  printf '%s\n' '# expect: pass' '# div truncates' '%q = div -7 2' '%ok = assert %q -3' >div.uir
+  run -1 mlc.sh grade --compiler ./floors .
+  contains "$output" "FAIL ./div.uir
+  # expect: pass
+  # div truncates
+  run: expected pass, got assert_fail"
+  contains "$output" "0 passed, 1 failed, 0 skipped"
+}
+
+@test "the failing assert must be the right one, and a refusal must say invalid:" {
+  printf '%s\n' '%a = assert 1 2' '%b = assert 1 3' >two.uir
+  run -1 uir-grade --compiler 'echo "assert failed: %b" >&2; exit 1; :' two.uir
+  contains "$output" "expected %a, got %b"
+  echo '%a = add 1 1.0' >bad.uir
+  run -1 uir-grade --compiler 'exit 2; :' bad.uir
+  contains "$output" 'expected invalid, but it exited 2 with no `invalid:` line'
+}
+
+@test "simplify is held to the meaning, with the breaking arguments, and to the limit" {
+  printf '%s\n' '# simplify: max_ops=1' '%x = param 0 dtype=f32' '%out = add %x 0.0' >zero.uir
+  echo '%out = param 0 dtype=f32' >answer && prints answer
+  run -1 uir-grade --compiler ./prints zero.uir
+  contains "$output" "%x = -0.0"
+  printf '%s\n' '%x = param 0 dtype=f32' '%y = add %x 0.0' '%out = mul %y 1.0' >answer
+  run -1 uir-grade --compiler ./prints zero.uir
+  contains "$output" "2 ops, and the limit is 1"
+}
+
+@test "right C passes, and wrong C is shown its first wrong element" {
+  grade_c 'for (int i = 0; i < 4; i++) y[i] = i ? x[i - 1] : 0; /* while */'
+  expect_stdout "1 passed, 0 failed, 0 skipped"
+  grade_c 'for (int i = 0; i < 4; i++) y[i] = i ? x[i - 1] : -0.0f;'
+  contains "$output" "%y[0]: expected 0.0 (0x00000000), got -0.0 (0x80000000)"
+}
+
+@test "a read outside a buffer fails, though its value is masked" {
+  grade_c 'for (int i = 0; i < 4; i++) { float t = x[i - 1]; y[i] = i ? t : 0; }'
+  contains "$output" "the kernel goes outside its memory"
+}
+
+@test "scratch that is not zeroed fails, on the stack or static" {
+  grade_c 'float t[4]; for (int i = 0; i < 3; i++) t[i + 1] = x[i]; for (int i = 0; i < 4; i++) y[i] = t[i];'
+  contains "$output" "%y[0]: expected 0.0"
+  grade_c 'static float t[4]; for (int i = 0; i < 3; i++) y[i + 1] = t[i] += x[i];'
+  contains "$output" "wrong on a second call"
+}
+
+@test "banned words, undefined behaviour and C that does not build all fail" {
+  grade_c 'while (0) {}'
+  contains "$output" 'may not contain `while`'
+  grade_c 'y[0] = (int)x[0] + 2147483647;'
+  contains "$output" "undefined behaviour"
+  grade_c 'oops'
+  contains "$output" "the C does not build"
+}
+
+@test "a compiler that hangs is stopped, with all that it started" {
+  echo '%ok = assert 1 1' >t.uir
+  run -1 uir-grade --timeout 2 --compiler 'sleep 1000 & echo $! >pid; wait; :' t.uir
+  contains "$output" "ran out of time"
+  [[ $(ps -o stat= -p "$(cat pid)") != [RS]* ]]
+}
+
+@test "a compiler that floods its output is stopped" {
+  echo '%ok = assert 1 1' >t.uir
+  run -1 uir-grade --timeout 300 --compiler yes t.uir
+  contains "$output" "printed more than"
+}
+
+@test "an oracle takes the interpreter's place" {
+  floors_div
+  printf '%s\n' '%q = div -7 2' '%ok = assert %q -3' >div.uir
+  run -0 uir-grade --compiler ./floors --oracle ./floors div.uir
+  run -1 uir-grade --oracle ./floors div.uir
+  contains "$output" "expected assert_fail, got pass"
+  render_test
+  echo 'void kernel(float *x, float *y) { y[0] = x[0]; }' >kernel.c && prints kernel.c
+  run -1 uir-grade --oracle ./prints shift.uir
+  contains "$output" "%y[0]: expected 1.0"
+}
+
+@test "a 10-411 compiler is asked for outcomes" {
+  echo '%q = div -7 2  %ok = assert %q -4' >floor.uir
+  run -0 uir-grade --dialect=10-411 --compiler 'mlc.sh --dialect=10-411' floor.uir
+  run -1 uir-grade --dialect=10-411 --compiler 'echo MISMATCH' floor.uir
+  contains "$output" "expected MATCH, got MISMATCH"
+}
+
+@test "a test's data file goes with it" {
+  mkdir -p tests/data && printf '\7\0\0\0' >tests/data/x.bin
+  digest=$(sha256sum <tests/data/x.bin)
+  printf '%s\n' '# expect: pass' "%x = buffer 1 dtype=i32 slot=0 url=data/x.bin sha256=${digest%% *}" \
+    '%v = load %x' '%k = stack 7' '%ok = assert %v %k' >"tests/it's.uir"
+  run -0 uir-grade --compiler mlc.sh tests
+}
+
+@test "a missing file, or nothing to grade, is an error" {
+  run -2 uir-grade nowhere
+  run -64 uir-grade .
+}

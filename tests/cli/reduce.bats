@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+load common
+load faulty
+
+# A chain of $1 statements, of which only the one in the middle divides a negative number.
+chain() {
+  awk -v count="$1" 'BEGIN {
+    print "# expect: pass"
+    print "%v0 = add 1 2"; x = 3
+    for (i = 1; i < count; i++) {
+      if (i == count / 2) { op = "div"; k = -7; x = -int(x / 7) }
+      else if (i % 3 == 0) { op = "mul"; k = 1 }
+      else { op = "add"; k = i % 11 + 1; x += k }
+      print "%v" i " = " op " %v" i - 1 " " k
+    }
+    print "%ok = assert %v" count - 1 " " x
+  }'
+}
+
+@test "5,000 statements shrink to the two that show a floored div" {
+  floors_div
+  chain 5000 >big.uir && cp big.uir before.uir
+  mlc.sh run big.uir
+  run -0 --separate-stderr uir-reduce big.uir --compiler ./floors --timeout 300
+  [[ ${#lines[@]} == 3 && ${lines[1]} == *" = div "* && ${lines[2]} == *" = assert "* ]]
+  contains "$stderr" "note: 3 lines"
+  cmp big.uir before.uir
+}
+
+@test "TEST gets the candidate's path as its last argument" {
+  run -0 uir-reduce -w "$ROOT/examples/softmax.uir" -o small.uir -- grep -q '= reduce'
+  mlc.sh check -w small.uir
+  grep -q '= reduce' small.uir
+  grep -qx '%k[0-9]* = stack 0.0' small.uir
+  (($(grep -c '^%' small.uir) <= 5))
+}
+
+@test "an invalid program is shrunk by lines" {
+  { chain 200 && echo '%bad = add 1 1.0' && chain 100 | sed 's/%/%w/g'; } >invalid.uir
+  # shellcheck disable=SC2016
+  run -0 uir-reduce -w invalid.uir -- sh -c 'uir-check "$1" 2>&1 | grep -qF "1.0"' sh
+  expect_stdout '%bad = add 1 1.0'
+}
+
+@test "an interrupt prints the best so far" {
+  chain 200 >big.uir
+  cat >check <<'END'
+#!/bin/sh
+grep -q div "$1" || exit 1
+[ "$(wc -l <"$1")" -lt 200 ] || exit 0
+[ -e seen ] && kill -INT $PPID && sleep 1000
+cp "$1" seen
+END
+  run -130 --separate-stderr uir-reduce -w big.uir --timeout 300 -- sh check
+  expect_stdout "$(cat seen)"
+}
+
+@test "it refuses a program that does not fail, and -o on its input" {
+  echo '%ok = assert 1 1' >fine.uir
+  run -64 uir-reduce fine.uir -- false
+  contains "$output" "TEST must exit 0 on FILE itself, but it exited 1"
+  run -64 uir-reduce fine.uir --compiler mlc.sh
+  run -64 uir-reduce fine.uir -o ./fine.uir -- true
+}

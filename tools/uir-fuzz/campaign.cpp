@@ -1,0 +1,160 @@
+#include "campaign.h"
+
+#include <filesystem>
+
+#include <absl/strings/str_join.h>
+#include <fmt/core.h>
+
+#include "check/check.h"
+#include "cli/files.h"
+#include "cli/judge_options.h"
+#include "gen/random.h"
+#include "nest/target.h"
+#include "reduce/reduce.h"
+#include "rewrite/simplify.h"
+#include "text/parse.h"
+
+namespace uir {
+namespace {
+
+// Shrinking costs hundreds of tests, so a summary that keeps giving known failures is only counted.
+constexpr size_t kMostRepeats = 2;
+constexpr uint64_t kOneInvalidIn = 10;
+
+struct OutOfTime {};
+
+void vary(Route& route, uint64_t seed) {
+  Random random(~seed);
+  route.target = all_targets()[random.below(std::ssize(all_targets()))].name;
+  route.threads = random.percent(30);
+  for (const char* pass : {"simplify", "rangeify", "tile"}) {
+    if (random.percent(20)) route.skipped.insert(pass);
+  }
+}
+
+std::string route_flags(const JudgeOptions& options) {
+  if (!options.compiler.empty()) return "";
+  const Route& route = options.route;
+  return " --target=" + route.target + (route.threads ? " --threads" : "") +
+         (route.skipped.empty() ? "" : " --skip=" + absl::StrJoin(route.skipped, ","));
+}
+
+std::string ops_of(const Input& test) {
+  Diagnostics errors;
+  std::set<std::string> ops;
+  const auto source = parse(test, errors);
+  for (const SourceStatement& statement : source->statements) {
+    if (statement.op != Op::Const) ops.emplace(spelling(statement.op));
+  }
+  return absl::StrJoin(ops, " ");
+}
+
+// The rule of the language that an invalid test breaks, or else the rewrite rules that apply to it.
+// The simplifier may be what is broken, so it runs in a child.
+std::string rules_of(const Input& test, double seconds) {
+  const auto list = [&] {
+    std::set<std::string> rules;
+    try {
+      const auto note = [&](const Rewrite& rewrite) { rules.insert(rewrite.rule); };
+      simplify(read_program(test), {.observers = {.on_rewrite = note}});
+    } catch (const InvalidProgram& error) {
+      rules = {fmt::format("docs/language.md#{}", error.errors.front().rule)};
+    }
+    fmt::print("{}", rules.empty() ? "none" : absl::StrJoin(rules, " "));
+    return 0;
+  };
+  const Ended child = run_child(list, seconds);
+  return child.exited(0) ? child.output : "unknown";
+}
+
+}  // namespace
+
+Input Campaign::Trial::test() const {
+  return {.bytes = to_text(uir::generate(generate)),
+          .dialect = generate.header.dialect,
+          .week = generate.header.week};
+}
+
+bool Campaign::is_out_of_time() const {
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
+  return options_.seconds > 0 && spent.count() > options_.seconds;
+}
+
+Campaign::Trial Campaign::trial(size_t number) const {
+  Trial trial{options_.generate.seed + number, options_.generate, options_.judge};
+  trial.generate.seed = trial.seed;
+  trial.generate.invalid = trial.seed % kOneInvalidIn == kOneInvalidIn - 1 &&
+                           trial.generate.kind.value_or(TestKind::Run) == TestKind::Run;
+  if (options_.varies_route) vary(trial.judge.route, trial.seed);
+  return trial;
+}
+
+void Campaign::run() {
+  // Options that cannot work fail here, and not in every child.
+  judge(trial(0).test(), {.route = {.skipped = {"simplify", "rangeify", "tile", "cc"}}});
+  size_t started = 0;
+  const auto next = [&]() -> Work {
+    const bool has_enough = started == options_.count || saved_.size() >= options_.most_failures;
+    if (has_enough || is_out_of_time()) return nullptr;
+    return reporting([one = trial(started++)] { throw judge(one.test(), one.judge); });
+  };
+  run_children(options_.jobs, next,
+               [&](size_t number, const Ended& child) { take(number, finding_of(child)); });
+}
+
+void Campaign::take(size_t number, const Finding& finding) {
+  ++tally_[finding.result];
+  if (!finding.failed() || saved_.size() >= options_.most_failures) return;
+  if (repeats_[finding.summary] >= kMostRepeats || (is_out_of_time() && found_failures())) return;
+  fmt::print("seed {}: {}\n", trial(number).seed, finding.summary);
+  shrink_and_save(trial(number), finding);
+}
+
+void Campaign::shrink_and_save(const Trial& trial, Finding finding) {
+  Input best = trial.test();
+  const auto still_fails = [&](const Input& candidate) {
+    if (is_out_of_time()) throw OutOfTime();
+    Finding again = judge(candidate, trial.judge);
+    if (again.summary != finding.summary) return false;
+    finding = std::move(again);
+    best = candidate;
+    return true;
+  };
+  try {
+    reduce(Input(best), still_fails, [](const std::string&) {});
+  } catch (const OutOfTime&) {
+    finding.details += "(time ran out before this test was fully shrunk)\n";
+  } catch (const Interrupted&) {
+    save(trial, best, finding);
+    throw;
+  }
+  save(trial, best, finding);
+}
+
+void Campaign::save(const Trial& trial, const Input& test, const Finding& finding) {
+  const std::string ops = ops_of(test);
+  if (!saved_.insert(finding.summary + "\n" + ops).second) {
+    ++repeats_[finding.summary];
+    fmt::print("  the same as an earlier failure\n");
+    return;
+  }
+  std::error_code reported_by_write;
+  std::filesystem::create_directories(options_.folder, reported_by_write);
+  const std::string stem = fmt::format("{}/seed-{}", options_.folder, trial.seed);
+  cli::write_file(stem + ".uir", test.bytes);
+  cli::write_file(
+      stem + ".txt",
+      fmt::format("{}\n{}\nops: {}\nrules: {}\nrepeat: mlc.sh grade -v{}{} {}\n", finding.summary,
+                  finding.details, ops, rules_of(test, trial.judge.seconds), options_.flags,
+                  route_flags(trial.judge), cli::shell_word(stem + ".uir")));
+  fmt::print("  saved as {0}.uir, with a report in {0}.txt\n", stem);
+}
+
+std::string Campaign::summary() const {
+  using enum Finding::Result;
+  std::map<Finding::Result, size_t> tally = tally_;
+  return fmt::format("{} passed, {} failed, {} skipped; {} saved\n", tally[Passed], tally[Failed],
+                     tally[Skipped], saved_.size());
+}
+
+}  // namespace uir

@@ -1,0 +1,57 @@
+// One run of the fuzzer: a test for each seed, and a shrunk file and a report for each new failure.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <set>
+#include <string>
+
+#include "gen/generate.h"
+#include "grade/judge.h"
+
+namespace uir {
+
+struct CampaignOptions {
+  GenerateOptions generate;  // with the first seed
+  JudgeOptions judge;
+  bool varies_route = true;
+  size_t count = SIZE_MAX;
+  double seconds = 0;  // 0 for no limit
+  size_t most_failures = 10;
+  size_t jobs = 1;
+  std::string folder = "failures";
+  std::string flags;  // that a command to repeat a test needs, apart from its route
+};
+
+class Campaign {
+ public:
+  explicit Campaign(CampaignOptions options) : options_(std::move(options)) {}
+
+  // Throws Interrupted, after saving the failure that it was shrinking.
+  void run();
+  std::string summary() const;
+  bool found_failures() const { return !saved_.empty(); }
+
+ private:
+  struct Trial {
+    uint64_t seed;
+    GenerateOptions generate;
+    JudgeOptions judge;
+
+    Input test() const;
+  };
+
+  bool is_out_of_time() const;
+  Trial trial(size_t number) const;
+  void take(size_t number, const Finding& finding);
+  void shrink_and_save(const Trial& trial, Finding finding);
+  void save(const Trial& trial, const Input& test, const Finding& finding);
+
+  CampaignOptions options_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::map<Finding::Result, size_t> tally_;
+  std::map<std::string, size_t> repeats_;  // by summary: shrunk failures that were not new
+  std::set<std::string> saved_;            // each one's summary and ops
+};
+
+}  // namespace uir

@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include "cli/judge_options.h"
+#include "gen/generate.h"
+#include "grade/contract.h"
+
+using namespace uir;
+
+namespace {
+
+// A test's comment must not claim what the oracle denies.
+int check_with_oracle(const Draft& draft, const JudgeOptions& options) {
+  const Input test{to_text(draft), "", false, draft.header.dialect, draft.header.week};
+  const TestKind kind = read_directives(draft.opening).kind.value_or(TestKind::Run);
+  std::string found;
+  try {
+    found = expectation_of_oracle(test, kind, options);
+  } catch (const Finding& no_answer) {
+    fmt::print(stderr, "uir-gen: {}\n", no_answer.summary);
+    return cli::kDiffers;
+  }
+  const bool agrees =
+      kind == TestKind::Run ? draft.opening.starts_with("# expect: " + found) : found == "pass";
+  if (!agrees) fmt::print(stderr, "uir-gen: the oracle disagrees: its answer is {}\n", found);
+  return agrees ? cli::kOk : cli::kDiffers;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  cli::Tool tool({
+      .name = "uir-gen",
+      .summary = "write a random test program",
+      .example = "uir-gen --seed 7 --week 3 --kind render | uir-emit-c",
+      .details = "The same options give the same program on every machine. --week leaves out the "
+                 "ops of later weeks, in either dialect.",
+      .operands = "",
+      .max_operands = 0,
+  });
+  GenerateOptions options;
+  JudgeOptions judge;
+  tool.option("seed", "N", options.seed, "which program to write (default: 0)");
+  cli::add_kind_option(tool, options.kind, "the command that it tests (default: the seed picks)");
+  tool.flag("invalid", options.invalid, "spoil it with one small mistake");
+  tool.option("oracle", "CMD", judge.oracle, "exit 1 unless this compiler agrees with the test");
+  return tool.run(argc, argv, [&] {
+    options.header = tool.header();
+    const Draft draft = generate(options);
+    tool.write(to_text(draft));
+    return judge.oracle.empty() ? cli::kOk : check_with_oracle(draft, judge);
+  });
+}

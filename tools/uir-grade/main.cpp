@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "cli/files.h"
+#include "cli/judge_options.h"
+#include "draft/draft.h"
+#include "native/thread_pool.h"
+
+using namespace uir;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kLinesShown = 8;
+
+std::vector<std::string> tests_in(const std::string& operand) {
+  if (!fs::exists(operand)) throw cli::FileError(operand + ": there is no such file or folder");
+  if (!fs::is_directory(operand)) return {operand};
+  std::vector<std::string> paths;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(operand)) {
+    if (entry.path().extension() == ".uir" && entry.is_regular_file())
+      paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<std::string> find_tests(const cli::Tool& tool, const std::string& wanted) {
+  std::vector<std::string> paths;
+  for (const std::string& operand : tool.operands()) {
+    try {
+      for (std::string& path : tests_in(operand)) {
+        if (path.find(wanted) != std::string::npos) paths.push_back(std::move(path));
+      }
+    } catch (const fs::filesystem_error& error) {
+      throw cli::FileError(fmt::format("{}: {}", error.path1().string(), error.code().message()));
+    }
+  }
+  if (paths.empty()) throw UsageError("no .uir file was found to grade");
+  return paths;
+}
+
+void print_indented(const std::string& text, size_t most_lines) {
+  const std::vector<std::string> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
+  for (size_t i = 0; i < std::min(lines.size(), most_lines); ++i) {
+    fmt::print("  {}\n", printable(lines[i], most_lines == SIZE_MAX ? SIZE_MAX : 160));
+  }
+  if (lines.size() > most_lines) fmt::print("  ... (-v shows the rest)\n");
+}
+
+void report(const Input& test, const Finding& finding, bool is_verbose) {
+  if (!finding.failed() && !is_verbose) return;
+  constexpr std::array kWords{"ok", "skip", "FAIL"};
+  fmt::print("{} {}\n", kWords[static_cast<size_t>(finding.result)],
+             printable(test.path, SIZE_MAX));
+  const size_t most_lines = is_verbose ? SIZE_MAX : kLinesShown;
+  if (finding.failed()) print_indented(opening_comment(test.bytes), most_lines);
+  print_indented(finding.summary + "\n" + finding.details, most_lines);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  cli::Tool tool({
+      .name = "uir-grade",
+      .summary = "test a compiler on .uir files",
+      .example = "uir-grade --compiler ./mlc.sh examples",
+      .details = "It applies the rules of the course's grader, with our interpreter as the "
+                 "reference. It exits 1 if a test fails.",
+      .operands = "FILE|DIR...",
+      .min_operands = 1,
+      .max_operands = SIZE_MAX,
+  });
+  JudgeOptions options;
+  std::string wanted;
+  bool is_verbose = false;
+  size_t jobs = usable_cores();
+  cli::add_judge_options(tool, options);
+  cli::add_kind_option(tool, options.kind, "the command to test (default: what each file says)");
+  tool.option(",k", "TEXT", wanted, "only the files whose path contains TEXT");
+  tool.flag(",v", is_verbose, "list every test, and show failures in full");
+  tool.option("jobs,j", "N", jobs, "run N tests at a time (default: one for each core)");
+
+  return tool.run(argc, argv, [&] {
+    cli::finish_judge_options(tool, options);
+    if (tool.given("output")) throw UsageError("the results go to stdout as they come: use >");
+    std::vector<Input> tests;
+    for (const std::string& path : find_tests(tool, wanted)) tests.push_back(tool.read_input(path));
+
+    size_t started = 0;
+    std::map<Finding::Result, size_t> tally;
+    const auto next = [&]() -> Work {
+      if (started == tests.size()) return nullptr;
+      return reporting([&, &test = tests[started++]] { throw judge(test, options); });
+    };
+    const auto done = [&](size_t number, const Ended& child) {
+      const Finding finding = finding_of(child);
+      ++tally[finding.result];
+      report(tests[number], finding, is_verbose);
+    };
+    try {
+      run_children(std::max<size_t>(jobs, 1), next, done);
+    } catch (const Interrupted&) {
+      return kInterruptedStatus;
+    }
+    using enum Finding::Result;
+    fmt::print("{} passed, {} failed, {} skipped\n", tally[Passed], tally[Failed], tally[Skipped]);
+    return tally[Failed] == 0 ? cli::kOk : cli::kDiffers;
+  });
+}
