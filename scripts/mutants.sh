@@ -7,7 +7,7 @@ set -euo pipefail
 
 mkdir -p "$1"
 folder=$(realpath "$1") jobs=$2 && shift 2
-copy=$folder/source build=$folder/build log=$folder/log.txt
+copy=$folder/source build=$folder/source/build log=$folder/log.txt
 patches=(tests/mutants/*.patch)
 (($# == 0)) || mapfile -t patches < <(printf 'tests/mutants/%s.patch\n' "$@")
 

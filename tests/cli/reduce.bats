@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154  # Bats sets stderr.
 load common
 load faulty
 
