@@ -34,7 +34,7 @@ std::vector<Note> describe_cycle(const Checking& checking, const Placement& plac
     const auto [earlier, later] = cycle[i];
     const std::string name = checking.name_of(later);
     if (is_overwrite(graph, cycle[i])) {
-      const NodeId version = version_of(graph, graph[later].operands[0]);
+      const NodeId version = placement.version_of(later);
       notes.push_back(checking.note(earlier, fmt::format("must come before {}, which overwrites {}",
                                                          name, checking.name_of(version))));
     } else if (checking.statement_of(earlier) != checking.statement_of(later)) {

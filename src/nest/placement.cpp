@@ -14,11 +14,6 @@
 
 namespace uir {
 
-NodeId version_of(const Graph& graph, NodeId memory) {
-  while (graph[memory].op == Op::View) memory = graph[memory].operands[0];
-  return memory;
-}
-
 // Fills in a Placement, one rule at a time.
 class Placer {
  public:
@@ -50,16 +45,16 @@ class Placer {
   }
 
   void link_memory() {
-    version_.assign(graph_.size(), kNoNode);
+    result_.version_.assign(graph_.size(), kNoNode);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       if (is_storage(node.op)) {
-        result_.storage_[id] = version_[id] = id;
+        result_.storage_[id] = result_.version_[id] = id;
       } else if (is_memory(node.op) || node.op == Op::Load || node.op == Op::Store) {
         result_.storage_[id] = result_.storage_[node.operands[0]];
-        version_[id] = node.op == Op::After ? id : version_[node.operands[0]];
+        result_.version_[id] = node.op == Op::After ? id : result_.version_[node.operands[0]];
       }
-      if (is_live(id, Op::Store)) result_.partner_[version_[id]] = id;
+      if (is_live(id, Op::Store)) result_.partner_[result_.version_[id]] = id;
       if (is_live(id, Op::End)) result_.partner_[node.operands.back()] = id;
     }
   }
@@ -124,7 +119,7 @@ class Placer {
 
   bool sinks_into(NodeId load, NodeId loop) const {
     const NodeId own = result_.loop_[load];
-    const NodeId store = result_.store_into(version_[load]);
+    const NodeId store = result_.store_into(result_.version_[load]);
     if (store == kNoNode || loop == own || !result_.encloses(own, loop)) return false;
     if (graph_[loop].operands[0] == load) return false;  // a trip count is needed before its loop
     NodeId outermost = loop;
@@ -161,7 +156,6 @@ class Placer {
   Placement& result_;
   OpenRanges open_;
   bool inherits_;  // 10-411: a node also goes where its operands are, and into ends that list it
-  std::vector<NodeId> version_;
 };
 
 Placement::Placement(const Graph& graph, Dialect dialect)

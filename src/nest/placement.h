@@ -10,9 +10,6 @@
 
 namespace uir {
 
-// The buffer, alloc or after beneath a memory node's views.
-NodeId version_of(const Graph& graph, NodeId memory);
-
 class Placement {
  public:
   // 10-411 only: `node` would have to be in two loops, neither of which holds the other.
@@ -37,6 +34,8 @@ class Placement {
 
   // The buffer or alloc beneath a memory node, a load or a store.
   NodeId storage_of(NodeId id) const { return storage_[id]; }
+  // The buffer, alloc or after that a memory node, a load or a store names, beneath any views.
+  NodeId version_of(NodeId id) const { return version_[id]; }
   // The live store that writes this version, or kNoNode.
   NodeId store_into(NodeId version) const { return partner_[version]; }
   // The thread loop at each of whose trips this alloc starts as zeros, or kNoNode.
@@ -56,6 +55,7 @@ class Placement {
   std::vector<NodeId> loop_;
   std::vector<NodeId> partner_;  // a range's end; a version's store
   std::vector<NodeId> storage_;
+  std::vector<NodeId> version_;
   std::vector<uint16_t> depth_;
   std::vector<std::pair<NodeId, NodeId>> private_allocs_;  // sorted
   std::vector<Conflict> conflicts_;

@@ -77,7 +77,7 @@ class Scheduler {
         if (graph_[operand].op != Op::Range) constrain(operand, id);
       }
       if (graph_[id].op != Op::Load) continue;
-      const NodeId store = placement_.store_into(version_of(graph_, graph_[id].operands[0]));
+      const NodeId store = placement_.store_into(placement_.version_of(id));
       if (is_needed(store)) constrain(id, store);
     }
   }

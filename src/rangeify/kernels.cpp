@@ -32,6 +32,12 @@ Shape folded_trips(const Node& source, const Node& reduce) {
   return {popped.begin(), popped.end()};
 }
 
+std::vector<int64_t> element_key(NodeId id, const Linear& position) {
+  std::vector<int64_t> key{id, position.constant};
+  for (const Linear::Term& term : position.terms) key.insert(key.end(), {term.atom, term.scale});
+  return key;
+}
+
 }  // namespace
 
 Kernels::Kernels(const Graph& from, const Plan& plan, Builder& builder)
@@ -188,7 +194,7 @@ Kernels::Trace Kernels::trace(NodeId root, NodeId opened, const Linear& position
   Trace result{opened};
   const auto need = [&](NodeId id, const Linear& at) {
     std::vector<Element>& elements = result.elements[id];
-    if (std::ranges::find(elements, at, &Element::position) == elements.end())
+    if (result.indices.try_emplace(element_key(id, at), elements.size()).second)
       elements.push_back({at});
   };
   need(root, position);
@@ -227,7 +233,7 @@ NodeId Kernels::evaluate(Trace& trace) {
 NodeId Kernels::combine(NodeId id, const Element& element, const Trace& trace) {
   const Node& node = from_[id];
   const auto value_at = [&](NodeId operand, const Linear& position) {
-    return std::ranges::find(trace.elements.at(operand), position, &Element::position)->value;
+    return trace.elements.at(operand)[trace.indices.at(element_key(operand, position))].value;
   };
   if (const std::optional<Layout> layout = layout_of(from_, id)) {
     const NodeId value = value_at(layout->source, element.source.position);

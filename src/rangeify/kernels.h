@@ -41,6 +41,7 @@ class Kernels {
   struct Trace {
     NodeId opened;  // the node that the kernel is for, so not a leaf although it is stored
     std::map<NodeId, std::vector<Element>, std::greater<>> elements;
+    std::map<std::vector<int64_t>, size_t> indices;  // into those lists, by node and position
     NodeId reduce = kNoNode;
   };
   struct Loops {

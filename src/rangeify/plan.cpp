@@ -20,6 +20,8 @@ constexpr int kCheap = 4;
 constexpr int kMaskCost = 6;
 constexpr int kMathCost = 30;
 constexpr size_t kMostWalks = 8;
+// Each user of a view follows it to its source, so a longer chain is planned like any other op.
+constexpr int kDeepestView = 32;
 constexpr int64_t kLargestNestedTable = 1 << 16;
 
 struct Walk {
@@ -38,7 +40,7 @@ class Planner {
         timeline_(timeline),
         cost_(graph_.size()),
         is_table_(graph_.size()),
-        is_view_(graph_.size()) {
+        view_depth_(graph_.size()) {
     plan_.fate.assign(graph_.size(), Fate::Unused);
   }
 
@@ -61,8 +63,9 @@ class Planner {
     if (node.is_scalar()) return;
     if (is_movement(node.op) && node.op != Op::Pad) {
       const NodeId source = node.operands[0];
-      is_view_[id] =
-          is_view_[source] || graph_[source].is_scalar() || graph_[source].op == Op::Read;
+      const int depth = view_depth_[source];
+      const bool is_view = depth > 0 || graph_[source].is_scalar() || graph_[source].op == Op::Read;
+      if (is_view && depth < kDeepestView) view_depth_[id] = static_cast<uint8_t>(depth + 1);
     }
     // Sharing can make a nest of stacks far larger than its text.
     const bool is_small = node.shape.size() == 1 || node.size() <= kLargestNestedTable;
@@ -105,7 +108,7 @@ class Planner {
     // A user in a deeper loop asks on every trip.
     walk.repeats |= timeline_.home_of(user) != timeline_.home_of(id);
     // Moving the elements of a read or a constant costs nothing, however many users there are.
-    for (; is_view_[id] && plan_.fate[id] != Fate::Stored; use(id)) {
+    for (; view_depth_[id] > 0 && plan_.fate[id] != Fate::Stored; use(id)) {
       plan_.fate[id] = Fate::Fused;
       const Layout layout = *layout_of(graph_, id);
       for (const Layout::Shift& shift : layout.shifts) use(shift.amount);
@@ -243,7 +246,7 @@ class Planner {
   Plan plan_;
   std::vector<uint8_t> cost_;
   std::vector<bool> is_table_;
-  std::vector<bool> is_view_;
+  std::vector<uint8_t> view_depth_;  // movement ops down to a read or a scalar; 0 if not a view
   absl::flat_hash_map<NodeId, Walks> walks_;
   std::vector<bool> has_reduce_;  // by kernel
   absl::flat_hash_map<uint32_t, NodeId> write_of_kernel_;

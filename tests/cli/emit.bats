@@ -192,3 +192,28 @@ END
     grep -q 'void kernel' kernel.c
   done
 }
+
+@test "long chains of views and of windows, each link with a user of its own" {
+  awk -v n=30000 'BEGIN { printf "%%x0 = buffer %d dtype=i32 slot=0\n%%v0 = const 0\n", n + 1
+    for (i = 0; i < n; i++) {
+      printf "%%x%d = shrink %%x%d 1 shape=[%d]\n%%c%d = shrink %%x%d 0 shape=[]\n", i + 1, i, n - i, i, i
+      printf "%%l%d = load %%c%d\n%%v%d = xor %%v%d %%l%d\n", i, i, i + 1, i, i
+    }
+    printf "%%put = store %%c0 %%v%d\n%%done = after %%x0 %%put\n", n }' >views.uir
+  uir-emit-c views.uir -o kernel.c
+  grep -q 'void kernel' kernel.c
+
+  # windows COUNT: sums COUNT taps, each cut from what the one before left.
+  windows() {
+    awk -v n="$1" 'BEGIN { printf "%%a = buffer %d dtype=i32 slot=0\n%%x0 = load %%a\n", n + 4
+      print "%y = buffer 4 dtype=i32 slot=1\n%v0 = load %y"
+      for (i = 0; i < n; i++) {
+        printf "%%x%d = shrink %%x%d 1 shape=[%d]\n", i + 1, i, n + 3 - i
+        printf "%%w%d = shrink %%x%d 0 shape=[4]\n%%v%d = add %%v%d %%w%d\n", i, i, i + 1, i, i
+      }
+      printf "%%put = store %%y %%v%d\n%%done = after %%y %%put\n", n }'
+  }
+  windows 100 | mlc.sh render -O0 --verify-each - -o kernel.c
+  windows 10000 | mlc.sh render -O0 - -o kernel.c
+  grep -q 'void kernel' kernel.c
+}
