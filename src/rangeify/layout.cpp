@@ -150,9 +150,12 @@ Layout interior_of(const Graph& graph, const Node& pad) {
 }
 
 NodeId beneath_reshapes(const Graph& graph, NodeId id) {
-  while (graph[id].op == Op::Reshape && !graph[id].is_scalar() &&
-         !graph[graph[id].operands[0]].is_scalar()) {
-    id = graph[id].operands[0];
+  // Stopping early costs at most a copy, and keeps many users of one long chain from being slow.
+  constexpr int kMostSteps = 32;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Node& node = graph[id];
+    if (node.op != Op::Reshape || node.is_scalar() || graph[node.operands[0]].is_scalar()) break;
+    id = node.operands[0];
   }
   return id;
 }

@@ -217,3 +217,13 @@ END
   windows 10000 | mlc.sh render -O0 - -o kernel.c
   grep -q 'void kernel' kernel.c
 }
+
+@test "an assert on each link of a long chain of reshapes" {
+  awk 'BEGIN { print "%a = buffer 2 dtype=i32 slot=0 data=[2 3]\n%x = load %a\n%x0 = mul %x %x"
+    print "%want = stack 4 9"
+    for (i = 1; i <= 100; i++) printf "%%x%d = reshape %%x%d shape=[2]\n%%ok%d = assert %%x%d %%want\n", i, i - 1, i, i
+  }' >reshapes.uir
+  uir-rangeify reshapes.uir -o loops.uir
+  uir-run loops.uir
+  run -1 grep '= reshape' loops.uir
+}
