@@ -169,4 +169,8 @@ for i in "${!stages[@]}"; do
   fi
   before=$after
 done
-if [[ $output ]]; then cp -- "$before" "$output" || exit 2; else cat -- "$before"; fi
+# A regular file is replaced whole or not at all.
+if [[ ${output:--} == - ]]; then cat -- "$before"
+elif [[ -L $output || -e $output && ! -f $output ]]; then cat -- "$before" >"$output" || exit 2
+elif ! { cp -- "$before" "$output.$$" && mv -- "$output.$$" "$output"; }; then rm -f -- "$output.$$" && exit 2
+fi

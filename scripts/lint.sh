@@ -25,7 +25,8 @@ each '^(examples|bench|scripts)/.*\.py$' -n 1 mypy --strict --no-error-summary -
 
 # GoogleTest's macros make the full set of checks slow and noisy, so tests always get the quick one.
 echo clang-tidy
-tidy=(-n 1 -P "$jobs" clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics)
+tidy=(-n 1 -P "$jobs" clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
+  --extra-arg=-Wno-unknown-warning-option) # the build may be GCC's
 each '^(src|tools|bench|cmake|examples)/.*\.cpp$' "${tidy[@]}" --config-file="$tidy_config"
 each '^tests/.*\.cpp$' "${tidy[@]}" --config-file=.ci/clang-tidy-quick.yaml
 

@@ -118,8 +118,7 @@ Interval Bounds::derive(const Node& node) const {
     case Op::Param: return hull(first[0], first[1]);
     case Op::Range: return {0, std::max<int64_t>(first[0].hi - 1, 0)};
     case Op::Pad: return hull(first[0], Interval::of(0));
-    case Op::Reduce:
-      return node.fold() == Op::Max ? first[0] : Interval::all();
+    case Op::Reduce: return node.fold() == Op::Max ? first[0] : Interval::all();
     case Op::Stack:
       for (NodeId element : node.operands) first[0] = hull(first[0], known_[element]);
       return first[0];

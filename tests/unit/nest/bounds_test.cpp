@@ -11,9 +11,9 @@
 namespace uir {
 namespace {
 
-constexpr auto kPoints = std::to_array<int32_t>({INT32_MIN, INT32_MIN + 1, -65536, -33, -5, -4, -3,
-                                                 -2, -1, 0, 1, 2, 3, 4, 5, 31, 32, 46341,
-                                                 INT32_MAX - 1, INT32_MAX});
+constexpr auto kPoints = std::to_array<int32_t>(
+    {INT32_MIN, INT32_MIN + 1, -65536,        -33,      -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 31,
+     32,        46341,         INT32_MAX - 1, INT32_MAX});
 using Points = std::span<const int32_t>;
 
 // Each run of consecutive points. Its ends are an interval.
@@ -89,7 +89,8 @@ TEST(Bounds, OfMinimumsMaximumsAndSquaresAreExact) {
 
 TEST(Bounds, FollowADividendThatStaysInOnePeriod) {
   EXPECT_EQ(bounds_of_op(Op::Mod, DType::I32, {17, 20}, Interval::of(8), {}), (Interval{1, 4}));
-  EXPECT_EQ(bounds_of_op(Op::FloorMod, DType::I32, {-3, -1}, Interval::of(8), {}), (Interval{5, 7}));
+  EXPECT_EQ(bounds_of_op(Op::FloorMod, DType::I32, {-3, -1}, Interval::of(8), {}),
+            (Interval{5, 7}));
 }
 
 }  // namespace
