@@ -78,8 +78,9 @@ Expr Values::spell(NodeId id) {
   std::vector<Expr> operands;
   for (NodeId operand : node.operands) operands.push_back(known_.at(operand));
   if (node.op == Op::Hold) return operands[0];
-  // Compilers warn of `x < x`, and of an x that is left unused.
-  if (node.op == Op::CmpLt && operands[0].text == operands[1].text && !operands[0].is_vector) {
+  // Compilers warn of `x < x` and `x != x`, and of an x that is left unused.
+  const bool compares = node.op == Op::CmpLt || (node.op == Op::Xor && node.dtype == DType::Bool);
+  if (compares && operands[0].text == operands[1].text && !operands[0].is_vector) {
     return {fmt::format("((void){}, false)", operands[0].as(Binding::Primary))};
   }
   if (node.op == Op::Index)
