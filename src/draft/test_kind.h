@@ -13,7 +13,7 @@
 namespace uir {
 
 enum class TestKind : uint8_t { Run, Simplify, Render };
-constexpr std::array kTestKinds{TestKind::Run, TestKind::Simplify, TestKind::Render};
+inline constexpr std::array kTestKinds{TestKind::Run, TestKind::Simplify, TestKind::Render};
 
 // The compiler's command for it.
 std::string_view spelling(TestKind kind);
