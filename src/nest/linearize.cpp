@@ -14,6 +14,7 @@
 #include "nest/inline_calls.h"
 #include "nest/placement.h"
 #include "nest/schedule.h"
+#include "types/open_ranges.h"
 
 namespace uir {
 namespace {
@@ -77,10 +78,34 @@ class Linearizer {
       if (on_scratch && is_buffer_store(id)) move_to_scratch(placement_.storage_of(id));
     }
     find_escaping_values(order);
+    find_sequential_threads(order);
     for (NodeId id : order) copy_node(id);
     for (NodeId id : order) {
       const NodeId thread = from_[id].op == Op::Alloc ? placement_.private_to(id) : kNoNode;
-      if (thread != kNoNode) nest_.private_allocs[copy_[id]] = copy_[thread];
+      if (thread != kNoNode && !sequential_.contains(thread))
+        nest_.private_allocs[copy_[id]] = copy_[thread];
+    }
+  }
+
+  // The thread rule is checked before calls are inlined. Inlining can then let a load sink into a
+  // thread loop, outside any slice, and the trips must run in order to mean what the language says.
+  void find_sequential_threads(NodeIds order) {
+    sequential_.clear();
+    OpenRanges open(from_);
+    for (NodeId id : order) {
+      const NodeId thread =
+          from_[id].op == Op::Load ? placement_.thread_around(placement_.loop_of(id)) : kNoNode;
+      if (thread == kNoNode || open.has(id, thread)) continue;
+      const NodeId store = placement_.store_into(placement_.version_of(id));
+      const bool is_written =
+          store != kNoNode && placement_.encloses(thread, placement_.loop_of(store));
+      if (is_written && placement_.private_to(placement_.storage_of(id)) != thread)
+        sequential_[thread];
+    }
+    for (NodeId id : order) {
+      if (from_[id].op != Op::Alloc) continue;
+      const auto thread = sequential_.find(placement_.private_to(id));
+      if (thread != sequential_.end()) thread->second.push_back(copy_[id]);
     }
   }
 
@@ -174,9 +199,21 @@ class Linearizer {
 
   void begin_loop(NodeId id) {
     const NodeId trips = value_here(from_[id].operands[0]);
-    copy_[id] = graph_.rebuild(from_[id], {&trips, 1});
+    const auto sequential = sequential_.find(id);
+    Node range = from_[id];
+    if (sequential != sequential_.end()) range.attribute = static_cast<uint32_t>(Axis::Loop);
+    copy_[id] = graph_.rebuild(range, {&trips, 1});
     builder_.begin_loop(copy_[id]);
+    if (sequential != sequential_.end()) {
+      for (NodeId alloc : sequential->second) clear(alloc);
+    }
     possibly_empty_.push_back(bounds_.of(trips).lo < 1 ? copy_[id] : possibly_empty_.back());
+  }
+
+  void clear(NodeId alloc) {
+    const NodeId zero = graph_.constant({graph_[alloc].dtype, 0});
+    builder_.loop(graph_[alloc].size(), "clear",
+                  [&](NodeId at) { builder_.write(alloc, at, zero); });
   }
 
   NodeId copy_access(NodeId id) {
@@ -232,6 +269,7 @@ class Linearizer {
   std::vector<NodeId> copy_;
   std::vector<NodeId> offset_;  // of each memory node, from the start of its storage
   std::map<NodeId, NodeId> escapes_;
+  std::map<NodeId, std::vector<NodeId>> sequential_;  // thread loops, and their private allocs
   // For each open loop, the innermost one so far that may have no trips.
   std::vector<NodeId> possibly_empty_{kNoNode};
   std::vector<NodeId> operands_;

@@ -18,7 +18,7 @@ using Sightings = std::set<std::string>;
 
 void note_load(const Graph& graph, const Placement& placement, NodeId id, Sightings& seen) {
   OpenRanges open(graph);
-  const NodeId store = placement.store_into(version_of(graph, graph[id].operands[0]));
+  const NodeId store = placement.store_into(placement.version_of(id));
   if (!open.is_outside(id) || store == kNoNode || placement.loop_of(store) == kNoNode) return;
   seen.insert(placement.loop_of(id) == kNoNode ? "pinned load" : "sunk load");
 }
