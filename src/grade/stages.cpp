@@ -12,7 +12,6 @@
 #include "grade/rendered.h"
 #include "ir/copy.h"
 #include "nest/delinearize.h"
-#include "nest/inline_calls.h"
 #include "nest/linearize.h"
 #include "nest/listing_order.h"
 #include "rangeify/rangeify.h"
@@ -55,7 +54,7 @@ constexpr auto kPasses = std::to_array<Pass>({
      }},
     {"linearize",
      [](Program program, const RenderOptions&) {
-       const Program inlined = inline_calls(std::move(program));
+       const Program inlined = inlined_for_listing(std::move(program));
        return print_program(inlined, in_execution_order(inlined));
      }},
 });

@@ -1,8 +1,24 @@
 #include "nest/listing_order.h"
 
+#include "nest/delinearize.h"
+#include "nest/inline_calls.h"
+#include "nest/linearize.h"
 #include "nest/schedule.h"
 
 namespace uir {
+
+// Inlining can sink a load into a thread loop, against the thread rule. Linearize sees to that.
+Program inlined_for_listing(Program program) {
+  bool has_calls = false;
+  bool has_threads = false;
+  for (NodeId id = 0; id < program.graph.size(); ++id) {
+    const Node& node = program.graph[id];
+    has_calls |= node.op == Op::Call;
+    has_threads |= node.op == Op::Range && node.axis() == Axis::Thread;
+  }
+  if (has_calls && has_threads) return delinearize(linearize(std::move(program)));
+  return inline_calls(std::move(program));
+}
 
 PrintOptions in_execution_order(const Program& program) {
   const Graph& graph = program.graph;

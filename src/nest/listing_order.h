@@ -5,6 +5,9 @@
 
 namespace uir {
 
+// The program with its calls inlined, and still valid as text.
+Program inlined_for_listing(Program program);
+
 // Every node: those that run, in the order in which they do, and then those that never run.
 PrintOptions in_execution_order(const Program& program);
 

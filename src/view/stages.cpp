@@ -10,7 +10,6 @@
 
 #include "check/check.h"
 #include "nest/delinearize.h"
-#include "nest/inline_calls.h"
 #include "nest/linearize.h"
 #include "nest/listing_order.h"
 #include "rangeify/rangeify.h"
@@ -61,7 +60,7 @@ std::string run_tile(Program&& program, const RenderOptions& options, Remarks& r
 
 std::string run_linearize(Program&& program, const RenderOptions& /*options*/,
                           Remarks& /*remarks*/) {
-  const Program inlined = inline_calls(std::move(program));
+  const Program inlined = inlined_for_listing(std::move(program));
   return print_program(inlined, in_execution_order(inlined));
 }
 

@@ -1,5 +1,4 @@
 #include "cli/tool.h"
-#include "nest/inline_calls.h"
 #include "nest/listing_order.h"
 
 int main(int argc, char** argv) {
@@ -10,7 +9,7 @@ int main(int argc, char** argv) {
                   .details = "Calls are inlined, since that decides where loads run. Statements "
                              "that never run come last."});
   return tool.run(argc, argv, [&] {
-    Program program = inline_calls(tool.read_program());
+    Program program = inlined_for_listing(tool.read_program());
     const PrintOptions order = in_execution_order(program);
     tool.write_program(std::move(program), order);
     return cli::kOk;
