@@ -68,8 +68,7 @@ whole uir_vmax(whole a, whole b) { return uir_vpick_i32(a < b, b, a); }
 
 real uir_vfmax(real a, real b) {
   // The and of two equal lanes prefers +0.0, and a lane of all ones is a NaN.
-  whole one_way = (whole)uir_vpick(a < b, b, a), other_way = (whole)uir_vpick(b < a, a, b);
-  return (real)((one_way & other_way) | ((a != a) | (b != b)));
+  return (real)(((whole)uir_vraised(a, b) & (whole)uir_vraised(b, a)) | (a != a) | (b != b));
 }
 
 real uir_vat_least(real x, real least) { return uir_vpick(x <= least, least, x); }

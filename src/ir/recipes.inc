@@ -5,22 +5,34 @@
 // unsigned 32-bit lanes, and there are no branches, only pick(condition, a, b). `splat` makes a
 // real of a literal. A NaN may turn the integer lanes into garbage, which wraps harmlessly.
 
+// These two leave a NaN in x as it is.
+real uir_raised(real x, real least) { return pick(x < least, least, x); }
+
+real uir_lowered(real x, real most) { return pick(most < x, most, x); }
+
+real uir_floor(real x) {
+  // Below 2^22, adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits.
+  real shifted = x + 12582912.0f;
+  return from_bits(bits_of(shifted) - one_if(x < shifted - 12582912.0f)) - 12582912.0f;
+}
+
+real uir_scaled(real x, real n) {
+  // x * 2^n, for x near 1 and a whole n from -152 to 128, in two steps. The first is exact, so any
+  // split gives the definition's bits. This one makes the second factor 0 at -152, which avoids a
+  // slow subnormal product.
+  word biased = bits_of(n + 12583064.0f);
+  word second = biased >> 1 << 23;
+  return x * from_bits(((biased + 102u) << 23) - second) * from_bits(second);
+}
+
 real uir_exp2(real x) {
   // The definition clamps at -150. Everything from there down gives 0, and so does -152.
-  x = pick(x < -152.0f, splat(-152.0f), x);
-  x = pick(x > 128.0f, splat(128.0f), x);
-  // Adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits. That is n + 152.
-  real half_up = x + 0.5f;
-  real shifted = half_up + 12583064.0f;
-  word floored = bits_of(shifted) - one_if(half_up < shifted - 12583064.0f);
-  real f = x - (from_bits(floored) - 12583064.0f);
+  x = uir_lowered(uir_raised(x, splat(-152.0f)), splat(128.0f));
+  real n = uir_floor(x + 0.5f);
+  real f = x - n;
   real p = ((1.5252734e-05f * f + 0.0001540353f) * f + 0.0013333558f) * f + 0.009618129f;
   p = (((p * f + 0.05550411f) * f + 0.2402265f) * f + 0.6931472f) * f + 1.0f;
-  // Scale by 2^n in two steps. The first is exact, so any split gives the definition's bits. This
-  // one makes the second factor 0 where the result is, which avoids a slow subnormal product.
-  word second = floored >> 1 << 23;
-  word first = ((floored + 102u) << 23) - second;
-  return p * from_bits(first) * from_bits(second);
+  return uir_scaled(p, n);
 }
 
 real uir_log2(real x) {

@@ -1,0 +1,206 @@
+#include "emit/helpers.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "emit/prelude.h"
+#include "text/words.h"
+
+namespace uir::emit {
+namespace {
+
+constexpr std::string_view kHelpers =
+#include "embedded/helpers.inc"
+    ;
+constexpr std::string_view kRecipes =
+#include "embedded/recipes.inc"
+    ;
+constexpr std::string_view kInstructions =
+#include "embedded/instructions.inc"
+    ;
+
+using Renaming = std::map<std::string, std::string, std::less<>>;
+
+// Calls visit on each identifier or number, and on each stretch of text between them.
+template <typename Visit>
+void for_each_piece(std::string_view text, Visit visit) {
+  const auto in_word = [](char c) { return is_name_char(c); };
+  while (!text.empty()) {
+    const size_t length = std::ranges::find(text, !in_word(text[0]), in_word) - text.begin();
+    visit(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+}
+
+std::string renamed(std::string_view text, const Renaming& renaming) {
+  std::string result;
+  for_each_piece(text, [&](std::string_view piece) {
+    const auto entry = renaming.find(piece);
+    result += entry == renaming.end() ? piece : entry->second;
+  });
+  return result;
+}
+
+// The lines of code in a .inc file. Its comments explain our source, not the C.
+template <typename Visit>
+void for_each_line(std::string_view file, Visit visit) {
+  for (size_t end = 0; end != std::string_view::npos; file.remove_prefix(end + 1)) {
+    end = file.find('\n');
+    const std::string_view line = file.substr(0, end);
+    if (!line.empty() && !line.substr(line.find_first_not_of(' ')).starts_with("//")) visit(line);
+  }
+}
+
+// From the comment `// TITLE.` to the end of the file.
+std::string_view from_heading(std::string_view file, std::string_view title) {
+  return file.substr(std::min(file.find(fmt::format("\n// {}.\n", title)), file.size()));
+}
+
+// The text of the first function of that name, or nothing. It ends at a brace that ends either its
+// first line or a line of its own.
+std::string_view function_in(std::string_view file, std::string_view name) {
+  const std::string call = fmt::format(" {}(", name);
+  for (size_t at = file.find(call); at != std::string_view::npos; at = file.find(call, at + 1)) {
+    const std::string_view rest = file.substr(file.rfind('\n', at) + 1);
+    if (rest.find(' ') != rest.find(call)) continue;
+    const size_t line_end = rest.find('\n');
+    return rest.substr(0, rest[line_end - 1] == '}' ? line_end : rest.find("\n}") + 2);
+  }
+  return {};
+}
+
+// The twin of a recipe that works in place on an array of vectors, a statement at a time.
+std::string interleaved(std::string_view recipe, std::string_view name, int64_t vectors) {
+  std::string text = fmt::format("void {}(real *x) {{\n", name);
+  Renaming subscripted{{"return", "x[u] ="}, {"x", "x[u]"}};
+  for_each_line(recipe, [&](std::string_view line) {
+    if (line[0] != ' ') return;
+    line.remove_prefix(2);
+    text += "  ";
+    if (line.starts_with("real ") || line.starts_with("word ")) {
+      const std::string_view declared = line.substr(0, line.find(" = "));
+      text += fmt::format("{}[{}]; ", declared, vectors);
+      subscripted.emplace(declared.substr(5), fmt::format("{}[u]", declared.substr(5)));
+      line.remove_prefix(5);
+    }
+    text += fmt::format("UIR_EACH {}\n", renamed(line, subscripted));
+  });
+  return text + "}";
+}
+
+std::string scalar_source(std::string_view name) {
+  const std::string_view helpers =
+      kHelpers.substr(0, kHelpers.size() - from_heading(kHelpers, "Vectors").size());
+  const std::string_view helper = function_in(helpers, name);
+  return std::string(helper.empty() ? function_in(kRecipes, name) : helper);
+}
+
+// The vector forms of the recipe uir_sin are uir_vsin and uir_each_sin.
+std::string vector_source(std::string_view name, const Target& target) {
+  const auto recipe_after = [&](std::string_view prefix) {
+    return name.starts_with(prefix)
+               ? function_in(kRecipes, fmt::format("uir_{}", name.substr(prefix.size())))
+               : "";
+  };
+  for (const std::string_view source :
+       {function_in(from_heading(kInstructions, target.name), name),
+        function_in(from_heading(kHelpers, "Vectors"), name), recipe_after("uir_v")}) {
+    if (!source.empty()) return std::string(source);
+  }
+  const std::string_view recipe = recipe_after("uir_each_");
+  return recipe.empty() ? "" : interleaved(recipe, name, target.interleaved_vectors());
+}
+
+Renaming scalar_vocabulary() {
+  return {{"real", "float"},
+          {"word", "uint32_t"},
+          {"splat", ""},
+          {"one_if", ""},
+          {"pick", "uir_pick"},
+          {"bits_of", "uir_bits_of"},
+          {"from_bits", "uir_from_bits"}};
+}
+
+template <typename Lane>
+std::string shuffle_indices(int64_t lanes, Lane source_of) {
+  std::vector<std::string> indices;
+  for (int64_t lane = 0; lane < lanes; ++lane) indices.push_back(std::to_string(source_of(lane)));
+  return comma_separated(indices);
+}
+
+Renaming vector_vocabulary(const Target& target) {
+  const int64_t n = target.lanes;
+  const auto zip = [&](int64_t lane) { return lane / 4 * 4 + lane % 4 / 2 + lane % 2 * n; };
+  const auto even = [](int64_t lane) { return lane / 4 * 8 + lane % 4; };
+  Renaming renaming{
+      {"real", vector_type(DType::F32, target)},
+      {"whole", vector_type(DType::I32, target)},
+      {"word", fmt::format("u32x{}", n)},
+      {"LANES", std::to_string(n)},
+      {"ZIP_LOW", shuffle_indices(n, zip)},
+      {"ZIP_HIGH", shuffle_indices(n, [&](int64_t lane) { return zip(lane) + 2; })},
+      {"EVEN_BLOCKS", shuffle_indices(n, even)},
+      {"ODD_BLOCKS", shuffle_indices(n, [&](int64_t lane) { return even(lane) + 4; })},
+  };
+  for (const char* word : {"splat", "one_if", "pick", "bits_of", "from_bits"}) {
+    renaming[word] = fmt::format("uir_v{}", word);
+  }
+  for (const char* recipe :
+       {"raised", "lowered", "floor", "scaled", "exp2", "log2", "sqrt", "sin"}) {
+    renaming[fmt::format("uir_{}", recipe)] = fmt::format("uir_v{}", recipe);
+  }
+  return renaming;
+}
+
+// Defines each helper once, after those that it calls.
+struct Definer {
+  std::function<std::string(std::string_view name)> source_of;
+  Renaming vocabulary;
+  std::string_view attribute;
+  Words seen;
+  Code code;
+
+  void define(const Words& wanted) {
+    for (const std::string& name : wanted) {
+      if (!seen.insert(name).second) continue;
+      const std::string source = source_of(name);
+      if (source.empty()) continue;
+      const std::string function = renamed(source, vocabulary);
+      Words called;
+      add_words(function, called);
+      define(called);
+      for_each_line(fmt::format("{}{}", attribute, function),
+                    [&](std::string_view line) { code.add(line); });
+    }
+  }
+
+  Code define_all(Words& words) && {
+    define(words);
+    words = std::move(seen);
+    return std::move(code);
+  }
+};
+
+}  // namespace
+
+void add_words(std::string_view text, Words& words) {
+  for_each_piece(text, [&](std::string_view piece) {
+    const bool matters = piece.starts_with("uir_") || piece.starts_with("UIR_") ||
+                         piece.starts_with("mem") || piece == "NAN" || piece == "INFINITY";
+    if (matters) words.emplace(piece);
+  });
+}
+
+Code scalar_helpers(Words& words) {
+  return Definer{scalar_source, scalar_vocabulary(), "static inline "}.define_all(words);
+}
+
+Code vector_helpers(const Target& target, Words& words) {
+  const auto source_of = [&](std::string_view name) { return vector_source(name, target); };
+  return Definer{source_of, vector_vocabulary(target), "UIR_INLINE "}.define_all(words);
+}
+
+}  // namespace uir::emit
