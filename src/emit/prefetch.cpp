@@ -6,6 +6,7 @@
 
 #include "ir/post_order.h"
 #include "nest/accesses.h"
+#include "nest/overlap.h"
 
 namespace uir::emit {
 namespace {
@@ -98,6 +99,14 @@ class Prefetcher {
     return cost;
   }
 
+  int64_t stride_of(const Linear& start, NodeId loop) const {
+    for (const Linear::Term& term : start.terms) {
+      const std::optional<Overlap> overlap = overlap_at(graph_, term.atom);
+      if (overlap && overlap->counter == loop) return term.scale * overlap->size;
+    }
+    return start.scale_of(loop);
+  }
+
   // The storage of which each trip goes through the next stretch.
   std::vector<Stream> streams_of(const Statement& loop) {
     std::vector<Stream> streams;
@@ -115,10 +124,11 @@ class Prefetcher {
       }
       start = start - within;
       const Interval reach = bounds_of(within, bounds_);
-      const int64_t stride = start.scale_of(loop.node);
+      const int64_t stride = stride_of(start, loop.node);
       const bool is_dense = reach.lo == 0 && reach.hi < stride && reach.hi * 2 >= stride;
-      const bool is_simple = std::ranges::all_of(
-          start.terms, [&](const Linear::Term& term) { return graph_[term.atom].op == Op::Range; });
+      const bool is_simple = std::ranges::all_of(start.terms, [&](const Linear::Term& term) {
+        return graph_[term.atom].op == Op::Range || overlap_at(graph_, term.atom);
+      });
       if (is_dense && is_simple && stride * element >= kLeastBlockBytes &&
           stride * element <= kMostBlockBytes) {
         streams.push_back({storage, start, stride * element});

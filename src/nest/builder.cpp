@@ -40,6 +40,15 @@ void Builder::end_loop() {
   append(std::move(finished));
 }
 
+void Builder::before_open_loop(const std::function<void()>& body) {
+  Statement loop = std::move(open_.back());
+  open_.pop_back();
+  recent_reads_.clear();
+  body();
+  recent_reads_.clear();
+  open_.push_back(std::move(loop));
+}
+
 void Builder::as_one_statement(const std::function<void()>& body) {
   const size_t first = open_.front().body.size();
   body();

@@ -25,6 +25,10 @@ class Builder {
 
   void begin_loop(NodeId range);
   void end_loop();
+  // The innermost loop that is open, or kNoNode.
+  NodeId open_loop() const { return open_.back().node; }
+  // Calls body(), and puts the statements that it makes just before that loop.
+  void before_open_loop(const std::function<void()>& body);
   // Calls body(). At top level, the statements that it makes are kept together in a loop of one
   // trip, so that they become one C function with their scratch as its locals.
   void as_one_statement(const std::function<void()>& body);

@@ -7,6 +7,7 @@
 
 #include "nest/accesses.h"
 #include "nest/linear.h"
+#include "nest/overlap.h"
 
 namespace uir {
 namespace {
@@ -48,6 +49,28 @@ void add(Runs& runs, Run run) {
   add(runs, std::move(run));
 }
 
+void add_repeated(Runs& runs, Run run, int64_t stride, int64_t count) {
+  run.start.constant += std::min<int64_t>(stride * (count - 1), 0);
+  run.repeats.emplace_back(std::abs(stride), count);
+  add(runs, std::move(run));
+}
+
+// Adds a run for each trip of a loop. Of overlapping blocks, all but the first are evenly spaced.
+void add_trips(const Graph& graph, Runs& runs, Run run, NodeId loop, int64_t trips) {
+  const int64_t stride = run.start.scale_of(loop);
+  run.start = run.start.without(loop);
+  for (const Linear::Term term : run.start.terms) {
+    const std::optional<Overlap> overlap = overlap_at(graph, term.atom);
+    if (!overlap || overlap->counter != loop) continue;
+    run.start = run.start.without(term.atom);
+    add(runs, run);
+    run.start.constant += stride + term.scale * (overlap->size - overlap->slack);
+    add_repeated(runs, std::move(run), stride + term.scale * overlap->size, trips - 1);
+    return;
+  }
+  add_repeated(runs, std::move(run), stride, trips);
+}
+
 // Adds what the statement is sure to write. False if it reads the storage.
 bool add_written(const Graph& graph, const Statement& statement, NodeId storage, Runs& runs) {
   const Node& node = graph[statement.node];
@@ -63,13 +86,7 @@ bool add_written(const Graph& graph, const Statement& statement, NodeId storage,
   }
   const int64_t trips = graph.integer_value(node.operands[0]).value_or(0);
   if (trips < 1) return true;
-  for (Run& run : per_trip) {
-    const int64_t stride = run.start.scale_of(statement.node);
-    run.start =
-        run.start.without(statement.node) + Linear::of(std::min<int64_t>(stride * (trips - 1), 0));
-    run.repeats.emplace_back(std::abs(stride), trips);
-    add(runs, std::move(run));
-  }
+  for (Run& run : per_trip) add_trips(graph, runs, std::move(run), statement.node, trips);
   return true;
 }
 

@@ -83,6 +83,17 @@ std::optional<Roles> find_roles(Tiling& tiling, const Kernel& kernel, const Surv
   return best;
 }
 
+// Then the kernel need only run once, before the loop over blocks of rows.
+bool is_same_for_every_block(const Tiling& tiling, const Kernel& kernel) {
+  if (tiling.block_loop == kNoNode || tiling.block_loop != tiling.builder.open_loop()) return false;
+  return std::ranges::none_of(
+      Survey(tiling.graph, kernel).nodes_under(kernel.roots()), [&](NodeId id) {
+        const Node& node = tiling.graph[id];
+        return id == tiling.block_loop ||
+               (node.op == Op::Read && tiling.block_outputs.contains(storage_of(node)));
+      });
+}
+
 class Contraction {
  public:
   Contraction(Tiling& tiling, const Kernel& kernel, const Survey& survey, Roles roles)
@@ -167,7 +178,8 @@ class Contraction {
     for (const Dim& dim : kernel_.folded) writer_.unbind(dim.counter);
     Kernel packing{kernel_.origin, kernel_.first_node, joined(kernel_.folded, {panel, lane})};
     packing.outputs = {{packed.storage(), build(graph_, at), writer_.specialized(operand)}};
-    write_kernel(tiling_, packing);
+    const auto pack = [&] { write_kernel(tiling_, packing); };
+    is_same_for_every_block(tiling_, packing) ? tiling_.builder.before_open_loop(pack) : pack();
     return packed;
   }
 

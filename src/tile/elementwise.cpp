@@ -12,6 +12,8 @@ namespace {
 // A block of squares reads whole cache lines and writes long runs, on few enough pages.
 constexpr int64_t kTransposeBlock = 256;
 constexpr int64_t kCacheLine = 16;
+// Rows that are a multiple of this far apart compete for the same few places in a cache.
+constexpr int64_t kClashingStride = 128;
 
 class Transposer {
  public:
@@ -29,7 +31,7 @@ class Transposer {
     const int64_t height = rows_.trips / lanes * lanes;
     const int64_t width = columns_.trips / lanes * lanes;
     const int64_t tall = even_block(height, lanes, kCacheLine);
-    const int64_t wide = even_block(width, lanes, kTransposeBlock);
+    const int64_t wide = even_block(width, lanes, block_width());
     writer_.in_loops(without(without(kernel_.kept, rows_), columns_), [&] {
       in_blocks(tiling_, width, wide, "jb", [&](const Linear& left, int64_t across) {
         in_blocks(tiling_, height, tall, "ib",
@@ -41,6 +43,13 @@ class Transposer {
   }
 
  private:
+  // Reading a few long rows from end to end is fastest, unless the writes that go with it clash.
+  int64_t block_width() const {
+    const Linear offset = linear_form(tiling_.graph, kernel_.outputs.front().offset);
+    const bool clashes = offset.scale_of(rows_.counter) % kClashingStride == 0;
+    return clashes || rows_.trips < kTransposeBlock ? kTransposeBlock : kCacheLine;
+  }
+
   void write_block(const Linear& top, int64_t down, const Linear& left, int64_t across) {
     const int64_t lanes = tiling_.lanes();
     repeat(tiling_, across / lanes, "j", [&](const Linear& j) {
@@ -120,6 +129,9 @@ Outcome write_elementwise(Tiling& tiling, const Kernel& kernel) {
   const int64_t wide = tiling.lanes() * tiling.options.target.interleaved_vectors();
   const int64_t interleaved =
       is_heavy && tiling.options.target.has_vector_types ? columns->trips / wide * wide : 0;
+  // The last few go in one more vector, which steps back over the one before it.
+  const int64_t ragged =
+      can_repeat(tiling.graph, {&kernel, 1}) ? columns->trips % tiling.lanes() : 0;
   Writer writer(tiling, kernel);
   writer.in_loops(without(kernel.kept, *columns), [&] {
     const AtIndex write = [&](const Linear& at) {
@@ -130,8 +142,11 @@ Outcome write_elementwise(Tiling& tiling, const Kernel& kernel) {
       repeat(
           tiling, wide, "lane", [&](const Linear& lane) { write(v * wide + lane); }, Axis::Upcast);
     });
-    in_lanes(tiling, columns->trips - interleaved,
-             [&](const Linear& at) { write(at + Linear::of(interleaved)); });
+    const auto write_from = [&](int64_t first, int64_t count) {
+      in_lanes(tiling, count, [&](const Linear& at) { write(at + Linear::of(first)); });
+    };
+    write_from(interleaved, columns->trips - interleaved - ragged);
+    if (ragged > 0) write_from(columns->trips - tiling.lanes(), tiling.lanes());
   });
   return fmt::format("runs in vectors of {}{}", tiling.lanes(),
                      interleaved > 0 ? ", several in step" : "");

@@ -100,6 +100,58 @@ std::set<NodeId> temporaries_among(const Graph& graph, std::span<const Kernel> k
   return temporaries;
 }
 
+// What is left of `own` once some other kernels have had their part of it.
+std::set<NodeId> unused_by(const Graph& graph, std::span<const Kernel> others,
+                           std::set<NodeId> own) {
+  for (const Kernel& kernel : others) {
+    for (NodeId read : Survey(graph, kernel).reads_under(kernel.roots()))
+      own.erase(storage_of(graph[read]));
+    for (const Output& output : kernel.outputs) own.erase(output.storage);
+  }
+  return own;
+}
+
+// Writes the kernels one after the other. But it is contractions that need many rows, so a stretch
+// of kernels between them can still go through fewer at a time.
+std::vector<std::string> write_in_stretches(Tiling& tiling, std::span<const Kernel> kernels,
+                                            const Rows& rows, const std::set<NodeId>& own) {
+  std::vector<std::string> outcomes;
+  while (outcomes.size() < kernels.size()) {
+    const size_t first = outcomes.size();
+    size_t end = first;
+    while (end < kernels.size() && !reuses_along(tiling, kernels[end], rows.leads[end])) ++end;
+    if (end - first < 2) {
+      outcomes.push_back(write_kernel(tiling, kernels[first]));
+      continue;
+    }
+    const std::set<NodeId> its_own = unused_by(tiling.graph, kernels.first(first),
+                                               unused_by(tiling.graph, kernels.subspan(end), own));
+    for (std::string& outcome :
+         write_together(tiling, kernels.subspan(first, end - first), its_own))
+      outcomes.push_back(std::move(outcome));
+  }
+  return outcomes;
+}
+
+bool has_contraction(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    if (reuses_along(tiling, kernels[i], rows.leads[i])) return true;
+  }
+  return false;
+}
+
+// One block of rows. It may still be too large, and have rows of its own, but none go on threads.
+std::vector<std::string> write_block(Tiling& tiling, std::span<const Kernel> parts,
+                                     const std::set<NodeId>& temporaries, NodeId loop) {
+  TileOptions serial = tiling.options;
+  serial.threads = false;
+  Tiling inner{tiling.graph, tiling.builder, tiling.bounds, serial, loop};
+  for (const Kernel& part : parts) {
+    for (const Output& output : part.outputs) inner.block_outputs.insert(output.storage);
+  }
+  return write_together(inner, parts, temporaries);
+}
+
 }  // namespace
 
 size_t fusable_prefix(Tiling& tiling, std::span<const Kernel> kernels) {
@@ -127,12 +179,15 @@ std::vector<std::string> write_together(Tiling& tiling, std::span<const Kernel> 
                         : on_threads ? rows_for_threads(tiling, kernels, *rows)
                                      : rows_for_cache(tiling, kernels, *rows);
   if (!rows || block >= rows->count) {
+    if (rows && has_contraction(tiling, kernels, *rows))
+      return write_in_stretches(tiling, kernels, *rows, own);
     for (const Kernel& kernel : kernels) outcomes.push_back(write_kernel(tiling, kernel));
     return outcomes;
   }
 
   const OriginScope scope(tiling.graph, kernels.back().origin);
-  in_blocks(
+  const NodeId outer_loop = tiling.builder.open_loop();
+  (can_repeat(tiling.graph, kernels) ? in_overlapping_blocks : in_blocks)(
       tiling, rows->count, block, on_threads ? "part" : "block",
       [&](const Linear& first, int64_t size) {
         std::set<NodeId> temporaries = temporaries_among(tiling.graph, kernels, own);
@@ -142,12 +197,9 @@ std::vector<std::string> write_together(Tiling& tiling, std::span<const Kernel> 
           for (const Kernel& part : parts) Writer(tiling, part).write_plain();
           return;
         }
-        // A block may still be too large, and have rows of its own. What is left over is not
-        // threaded.
-        TileOptions serial = tiling.options;
-        serial.threads = false;
-        Tiling inner{tiling.graph, tiling.builder, tiling.bounds, serial};
-        std::vector<std::string> done = write_together(inner, parts, temporaries);
+        const bool is_in_plain_loop = !on_threads && tiling.builder.open_loop() != outer_loop;
+        std::vector<std::string> done = write_block(
+            tiling, parts, temporaries, is_in_plain_loop ? tiling.builder.open_loop() : kNoNode);
         if (outcomes.empty()) outcomes = std::move(done);
       },
       on_threads ? Axis::Thread : Axis::Loop);

@@ -81,4 +81,16 @@ std::vector<NodeId> Survey::operands(const std::function<bool(NodeId)>& whole) c
   return found;
 }
 
+bool can_repeat(const Graph& graph, std::span<const Kernel> kernels) {
+  std::set<NodeId> read;
+  for (const Kernel& kernel : kernels) {
+    for (NodeId id : Survey(graph, kernel).reads_under(kernel.roots()))
+      read.insert(storage_of(graph[id]));
+    for (const Output& output : kernel.outputs) {
+      if (read.contains(output.storage)) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace uir::tiler

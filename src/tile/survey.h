@@ -40,4 +40,8 @@ class Survey {
   std::map<NodeId, uint64_t> masks_;
 };
 
+// Whether doing some points of these kernels again would change nothing: none of them reads what it
+// or a later one writes.
+bool can_repeat(const Graph& graph, std::span<const Kernel> kernels);
+
 }  // namespace uir::tiler

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "nest/overlap.h"
+
 namespace uir::tiler {
 namespace {
 
 constexpr int64_t kMostUnrolledVectors = 4;
+// One index in so many may be done twice.
+constexpr int64_t kIndicesPerWaste = 16;
+constexpr int64_t kEagerIndicesPerWaste = 2;
 
 }  // namespace
 
@@ -19,6 +24,24 @@ void in_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name, c
   repeat(
       tiling, trips / block, name, [&](const Linear& index) { body(index * block, block); }, axis);
   if (trips % block != 0) body(Linear::of(trips - trips % block), trips % block);
+}
+
+void in_overlapping_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name,
+                           const AtBlock& body, Axis axis) {
+  const int64_t slack = block - trips % block;
+  const int64_t most = trips / (tiling.is_eager() ? kEagerIndicesPerWaste : kIndicesPerWaste);
+  if (axis != Axis::Loop || trips < block || slack == block || slack > most) {
+    in_blocks(tiling, trips, block, name, body, axis);
+    return;
+  }
+  tiling.builder.loop(trips / block + 1, name, [&](NodeId counter) {
+    Graph& graph = tiling.graph;
+    const NodeId start = [&] {
+      const OriginScope scope(graph, graph.origin().derived("start"));
+      return start_of(graph, {counter, block, slack});
+    }();
+    body(Linear::atom(start), block);
+  });
 }
 
 void in_lanes(Tiling& tiling, int64_t trips, const AtIndex& body) {

@@ -1,6 +1,8 @@
 // Writes a kernel's expressions out as statements, inside loops of a strategy's choosing.
 #pragma once
 
+#include <set>
+
 #include "nest/builder.h"
 #include "tile/kernel.h"
 #include "tile/tile.h"
@@ -13,6 +15,9 @@ struct Tiling {
   Builder& builder;
   Bounds& bounds;
   const TileOptions& options;
+  // The loop over blocks of rows that is being written, if any, and all that its kernels write.
+  NodeId block_loop = kNoNode;
+  std::set<NodeId> block_outputs;
 
   int64_t lanes() const { return options.target.lanes; }
   // With no threshold on work there is none on size either, so that small tests reach every path.
@@ -28,6 +33,9 @@ void repeat(Tiling& tiling, int64_t trips, const char* name, const AtIndex& body
 // A loop over the whole blocks of `trips`, and then the smaller one that is left, if any.
 void in_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name, const AtBlock& body,
                Axis axis = Axis::Loop);
+// The same, for a body that may do an index twice. If that wastes little, every block is whole.
+void in_overlapping_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name,
+                           const AtBlock& body, Axis axis = Axis::Loop);
 // Each index, in vectors as far as they go and then one by one. A few vectors are unrolled.
 void in_lanes(Tiling& tiling, int64_t trips, const AtIndex& body);
 // A size from `least` to `most`, a multiple of `least`, that leaves nothing over if one can.

@@ -4,6 +4,7 @@
 
 #include "nest/builder.h"
 #include "nest/linear.h"
+#include "nest/overlap.h"
 
 namespace uir {
 namespace {
@@ -18,6 +19,15 @@ class Coverage : public testing::Test {
         const Linear at =
             linear_form(graph, i) * 7 + linear_form(graph, j) + Linear::of(top * 7 + left);
         builder_.write(matrix_, build(graph, at), i);
+      });
+    });
+  }
+  void fill_overlapping(int64_t blocks, int64_t size, int64_t slack, int64_t height) {
+    Graph& graph = builder_.graph();
+    builder_.loop(blocks, "block", [&](NodeId block) {
+      const Linear top = Linear::atom(start_of(graph, {block, size, slack}));
+      builder_.loop(height * 7, "i", [&](NodeId i) {
+        builder_.write(matrix_, build(graph, top * 7 + Linear::atom(i)), i);
       });
     });
   }
@@ -42,6 +52,17 @@ TEST_F(Coverage, TilesAndTheirEdgesAddUp) {
   fill(4, 1, 0, 7);
   read();
   EXPECT_TRUE(is_filled());
+}
+
+TEST_F(Coverage, OverlappingBlocksAddUp) {
+  fill_overlapping(3, 2, 1, 2);
+  EXPECT_TRUE(is_filled());
+}
+
+TEST_F(Coverage, AGapBetweenOverlappingBlocksIsSeen) {
+  fill_overlapping(3, 2, 1, 1);
+  fill(4, 1, 0, 7);
+  EXPECT_FALSE(is_filled());
 }
 
 TEST_F(Coverage, AMissingColumnIsSeen) {

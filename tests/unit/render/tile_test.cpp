@@ -1,5 +1,8 @@
 // Each transformation, at sizes that leave edges, as .uir and as C, on every target.
+#include <array>
+#include <cmath>
 #include <functional>
+#include <regex>
 
 #include <gmock/gmock.h>
 
@@ -68,6 +71,11 @@ Value product(Tensors& t, const Shape& left, const Shape& right) {
   return t.matmul(a, t.input(right));
 }
 
+Value attention(Tensors& t) {
+  const Value weights = t.softmax(product(t, {91, 3}, {3, 21}));
+  return t.matmul(weights, t.input({21, 5}));
+}
+
 std::vector<Case> cases() {
   return {
       {"Matmul", "is a contraction",
@@ -127,6 +135,7 @@ std::vector<Case> cases() {
        [](Tensors& t) {
          return t.softmax(t.input({35, 43}));
        }},
+      {"Attention", "kernels are fused", attention},
   };
 }
 
@@ -152,15 +161,12 @@ testing::AssertionResult c_agrees(const std::string& source, const std::string& 
                 }});
 }
 
-// GNU C vectors of any width build for any CPU. So this runs the vector body where the CPU could
-// not.
-std::string without_dispatch(std::string code, const Target& target) {
-  if (target.feature.empty()) return code;
-  code.insert(
-      code.find("#define UIR_TARGET"),
-      fmt::format("#undef UIR_CPU\n#define UIR_CPU\n#undef UIR_BEST\n#define UIR_BEST(f) f##_{}\n",
-                  target.name));
-  return code;
+// GNU C vectors of any width build for any CPU. So where this CPU lacks a target's instructions,
+// its vector body still runs without them.
+Target runnable(const char* name) {
+  const Target& target = target_named(name);
+  if (target.lanes <= target_named("native").lanes) return target;
+  return {"wide", target.lanes, target.registers};
 }
 
 class Tile : public testing::TestWithParam<Case> {};
@@ -193,11 +199,9 @@ TEST_P(Tile, StaysCloseWithFastMath) {
 TEST_P(Tile, TheCKeepsEveryBit) {
   const std::string source = GetParam().source();
   for (const char* name : {"avx512", "avx2", "sse2", "generic"}) {
-    const RenderOptions options = eager(target_named(name));
+    const RenderOptions options = eager(runnable(name));
     const std::string code = render(read_program(tiled(source, options).text), options).c.code;
-    const bool runs_here = options.emit.target.lanes <= target_named("native").lanes;
-    EXPECT_TRUE(c_agrees(source, runs_here ? code : without_dispatch(code, options.emit.target)))
-        << name;
+    EXPECT_TRUE(c_agrees(source, code)) << name;
   }
 }
 
@@ -215,10 +219,72 @@ TEST(Tiling, TheFallbackKeepsEveryBit) {
 // The vector body meets its buffers in another order than the fallback does.
 TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
   Tensors t;
-  const std::string source = t.output(t.softmax(t.input({1024, 512})));
+  const std::string source = t.output(t.softmax(t.input({1029, 512})));
   const std::string code = render(read_program(source), {}).c.code;
   EXPECT_THAT(code, HasSubstr("prefetch"));
   EXPECT_TRUE(c_agrees(source, code));
+}
+
+// Each of these would change its answer if a row or a vector were done twice.
+TEST(Tiling, NothingOverlapsInPlace) {
+  Tensors t;
+  const Value rows = t.buffer({35, 43});
+  t.store(rows, t.softmax(t.load(rows)));
+  const Value line = t.buffer({83});
+  t.store(line, t.apply("neg", t.load(line)));
+  for (const Target& target : all_targets())
+    EXPECT_TRUE(same_meaning(t.text(), tiled(t.text(), eager(target)).text)) << target.name;
+}
+
+TEST(Tiling, LeftoverRowsNeedNoCodeOfTheirOwn) {
+  const auto exp2_count = [](int64_t rows) {
+    Tensors t;
+    const std::string source = t.output(t.softmax(t.input({rows, 512})));
+    return count_of(tiled(source, {.tile = {.target = target_named("avx2")}}).text, "exp2");
+  };
+  EXPECT_EQ(exp2_count(1021), exp2_count(1024));
+}
+
+TEST(Tiling, PanelsArePackedOnceForAllBlocks) {
+  Tensors t;
+  const std::string source = t.output(attention(t));
+  const std::string code = render(read_program(source), eager(target_named("sse2"))).c.code;
+  const size_t blocks = code.find("for (ptrdiff_t block = ");
+  ASSERT_NE(blocks, std::string::npos);
+  const std::regex packing(R"(\n *(\*\(f32x4 \*\)&?)?\w+_panels\w*(\[.*\])? = )");
+  EXPECT_TRUE(std::regex_search(code.substr(0, blocks), packing));
+  EXPECT_FALSE(std::regex_search(code.substr(blocks), packing));
+}
+
+// Some targets have instructions of their own for these two.
+TEST(Tiling, VectorExp2AndMaxKeepEveryBitAtTheEdges) {
+  std::vector<float> xs;
+  std::vector<float> ys;
+  const std::array special{0.0F, -0.0F, 1.0F, -1e-45F, -1e30F, INFINITY, -INFINITY, NAN, -NAN};
+  for (const float x : special) {
+    xs.insert(xs.end(), special.size(), x);
+    ys.insert(ys.end(), special.begin(), special.end());
+  }
+  for (int quarters = -640; quarters <= 520; ++quarters) {
+    const float x = static_cast<float>(quarters) / 4;
+    xs.insert(xs.end(), {std::nextafter(x, -INFINITY), x, std::nextafter(x, INFINITY)});
+  }
+  ys.resize(xs.size());
+
+  Tensors t;
+  const Value x = t.input({std::ssize(xs)});
+  t.output(t.apply("max", x, t.input({std::ssize(ys)})));
+  const Program program = read_program(t.output(t.apply("exp2", x)));
+  const RunInputs inputs{.buffers = {{0, Tensor::of(xs).bits}, {1, Tensor::of(ys).bits}}};
+  for (const char* name : {"avx512", "avx2", "sse2"}) {
+    const std::string code = render(read_program(t.text()), eager(runnable(name))).c.code;
+    for (const char* compiler : {"gcc", "clang"}) {
+      const LoadedKernel kernel(code, program.buffers.size(), {compiler});
+      EXPECT_TRUE(final_buffers(kernel, program, inputs) ==
+                  Interpreter(program).final_buffers(inputs))
+          << name << " under " << compiler;
+    }
+  }
 }
 
 TEST(Tiling, ThreadsShareOutRows) {
