@@ -2,7 +2,6 @@
 // still gets the text that the one before it printed, so nothing can travel outside the text.
 #include "grade/stages.h"
 
-#include <array>
 #include <cstdio>
 
 #include <fmt/core.h>
@@ -11,12 +10,7 @@
 #include "equiv/pass_job.h"
 #include "grade/rendered.h"
 #include "ir/copy.h"
-#include "nest/delinearize.h"
-#include "nest/linearize.h"
-#include "nest/listing_order.h"
-#include "rangeify/rangeify.h"
-#include "render/render.h"
-#include "rewrite/simplify.h"
+#include "passes/passes.h"
 #include "text/print.h"
 
 namespace uir {
@@ -24,40 +18,6 @@ namespace {
 
 constexpr size_t kTrialsWithBuffers = 2;  // on their own data, and on random data
 constexpr size_t kTrialsWithParams = 60;
-
-using Print = std::string (*)(Program, const RenderOptions&);
-struct Pass {
-  std::string_view name;
-  Print print;
-};
-
-const std::vector<Rule>& rules() {
-  static const std::vector<Rule> parsed = built_in_rules();
-  return parsed;
-}
-
-constexpr auto kPasses = std::to_array<Pass>({
-    {"desugar", [](Program program, const RenderOptions&) { return print_program(program); }},
-    {"simplify",
-     [](Program program, const RenderOptions&) {
-       return print_program(simplify(std::move(program), {.rules = rules()}));
-     }},
-    {"rangeify",
-     [](Program program, const RenderOptions&) {
-       Nest nest = linearize(std::move(program));
-       rangeify(nest);
-       return print_program(delinearize(nest));
-     }},
-    {"tile",
-     [](Program program, const RenderOptions& options) {
-       return print_program(delinearize(tune(linearize(std::move(program)), options).nest));
-     }},
-    {"linearize",
-     [](Program program, const RenderOptions&) {
-       const Program inlined = inlined_for_listing(std::move(program));
-       return print_program(inlined, in_execution_order(inlined));
-     }},
-});
 
 RenderOptions render_options(const Route& route) {
   const Target& target = target_named(route.target);
@@ -93,7 +53,7 @@ void compare(std::string_view pass, const Program& test, const Program& after) {
 
 Program after_pass(const Pass& pass, const Program& test, const Program& before,
                    const RenderOptions& options) {
-  const std::string text = pass.print(copy_of(before), options);
+  const std::string text = pass.run(copy_of(before), options, nullptr);
   Program after = read_program({.bytes = text});
   if (print_source(*after.source, {.was_checked = true}) != text && pass.name != "linearize") {
     fail(fmt::format("{} prints text that is not canonical", pass.name));
@@ -109,7 +69,7 @@ Program after_pass(const Pass& pass, const Program& test, const Program& before,
 std::string take_route(const Program& test, const JudgeOptions& options) {
   const RenderOptions render_with = render_options(options.route);
   std::optional<Program> latest;
-  for (const Pass& pass : kPasses) {
+  for (const Pass& pass : all_passes()) {
     if (options.route.skipped.contains(std::string(pass.name))) continue;
     latest = as_pass(pass.name,
                      [&] { return after_pass(pass, test, latest ? *latest : test, render_with); });
@@ -143,7 +103,7 @@ void in_child(const Input& input, const JudgeOptions& options) {
 }  // namespace
 
 void check_stages(const Input& test, const JudgeOptions& options) {
-  rules();  // parsed once, for every child to come
+  parsed_rules();  // once, for every child to come
   const Ended child = run_child(reporting([&] { in_child(test, options); }), options.seconds);
   if (child.how != Ended::How::Exited) {
     fail(fmt::format("{} {}", child.errors.substr(child.errors.rfind('\n') + 1), child.describe()));

@@ -5,23 +5,16 @@
 #include <string_view>
 #include <vector>
 
-#include "render/render.h"
+#include "passes/passes.h"
 #include "view/listing.h"
 
 namespace uir {
-
-// A rule that fired, or a decision.
-struct Remark {
-  uint32_t origin;
-  std::string title;
-  std::string text;
-};
 
 struct Stage {
   std::string_view name;
   std::string_view job;  // a sentence for the reader
   Listing listing;
-  std::vector<Remark> remarks;
+  Remarks remarks;
 };
 
 Stage source_stage(Listing listing);

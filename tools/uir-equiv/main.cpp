@@ -1,5 +1,6 @@
 #include "cli/tool.h"
 #include "jobs.h"
+#include "passes/passes.h"
 
 using namespace uir;
 
@@ -28,7 +29,7 @@ int main(int argc, char** argv) {
   tool.option("save-inputs", "PREFIX", options.save_prefix,
               "write the buffers that show a difference to PREFIXSLOT.npy");
   tool.flag("only-out", options.only_out, "compare nothing but %out");
-  tool.option("pass", "desugar|simplify|rangeify|tile|linearize|emit-c", options.pass,
+  tool.option("pass", pass_choices() + "|emit-c", options.pass,
               "B is this pass's output for A: check its job and the asserts too");
   tool.option("name", "NAME", options.kernel_name, "for --pass=emit-c: the name of the C function");
   tool.flag("rules", rules, "prove rewrite rules");

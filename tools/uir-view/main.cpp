@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
   bool dot = false;
   std::string stage = "source";
   tool.flag("dot", dot, "write a graph for Graphviz instead of a page");
-  tool.option("stage", "source|desugar|simplify|rangeify|tile|linearize", stage,
+  tool.option("stage", "source|" + pass_choices(), stage,
               "the stage that --dot draws (default: source, the program as it is given)");
   cli::add_tile_options(tool, options);
 

@@ -198,6 +198,7 @@ function pin(side, row, isPinned) {
 }
 
 function listen() {
+  byId('last-stage').textContent = stages.length;
   document.onkeydown = (event) => {
     const isScrolling = event.target.closest?.('footer') && event.key.length > 1;
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey;
