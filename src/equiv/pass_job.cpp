@@ -49,11 +49,13 @@ StatementId find_statement(const Program& program, const Removal& removal) {
 
 }  // namespace
 
-std::string unfinished_job(std::string_view pass, const Program& before, const Program& after) {
+std::string unfinished_job(std::string_view pass, const Program& before, const Program& after,
+                           Calls calls) {
   for (const Removal& removal : kRemovals) {
     const StatementId found = find_statement(after, removal);
     if (found == kNoStatement) continue;
-    const bool is_its_job = pass == removal.pass;
+    const bool may_stay = removal.is_one == is_call && calls == Calls::MayStay;
+    const bool is_its_job = pass == removal.pass && !may_stay;
     // Expanding sugar is how tensor ops first come about.
     const bool may_have_it = pass == "desugar" || find_statement(before, removal) != kNoStatement;
     if (may_have_it && !is_its_job) continue;

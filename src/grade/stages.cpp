@@ -58,7 +58,8 @@ Program after_pass(const Pass& pass, const Program& test, const Program& before,
   if (print_source(*after.source, {.was_checked = true}) != text && pass.name != "linearize") {
     fail(fmt::format("{} prints text that is not canonical", pass.name));
   }
-  if (const std::string left = unfinished_job(pass.name, before, after); !left.empty()) {
+  if (const std::string left = unfinished_job(pass.name, before, after, Calls::MustGo);
+      !left.empty()) {
     fail(fmt::format("{} does not do its job", pass.name), left);
   }
   if (text != before.source->text) compare(pass.name, test, after);

@@ -105,3 +105,9 @@ program() { printf '%s\n' "${@:2}" >"$1"; }
   planted 'emit-c=echo nonsense'
   contains "$output" 'the emit-c pass is at fault: its C cannot be run'
 }
+
+@test "--verify-each lets a simplify pass leave a call" {
+  printf '%s\n' '%p = param 0 dtype=i32' '%b = mul %p 2' '%out = call %b 3' >call.uir
+  run -0 mlc.sh simplify call.uir --verify-each --pass "simplify=$ROOT/examples/my_pass.py"
+  contains "$output" '= call'
+}

@@ -82,7 +82,7 @@ std::string fault_of_program(cli::Tool& tool, const Program& before, const Equiv
     return "its output is not a valid program\n" +
            format_diagnostics(*error.source, error.errors, tool.style());
   }
-  const std::string job = unfinished_job(options.pass, before, after);
+  const std::string job = unfinished_job(options.pass, before, after, Calls::MayStay);
   if (!job.empty()) return job + "\n";
   Comparer comparer(before, after, options_for_pass(options.pass, after, compare_options(options)));
   return comparer.compare().difference.value_or(Difference{}).text;
