@@ -13,6 +13,7 @@
 
 #include "check/test_file.h"
 #include "equiv/compare.h"
+#include "grade/excerpts.h"
 #include "grade/rendered.h"
 #include "grade/test_folder.h"
 #include "render/render.h"
@@ -22,7 +23,6 @@ namespace uir {
 namespace {
 
 constexpr size_t kTrialsForSimplify = 600;
-constexpr size_t kMostBytesShown = 4000;
 constexpr std::string_view kPass = "pass";
 constexpr std::string_view kAssertFail = "assert_fail";
 constexpr std::string_view kInvalid = "invalid";
@@ -32,11 +32,10 @@ struct Answer {
   std::string verdict;
   std::string failed_asserts;
   std::string reason;
-};
+  std::string crash;  // the gist of its last words, if it ended by itself with no verdict
 
-std::string shortened(const std::string& text) {
-  return text.size() <= kMostBytesShown ? text : text.substr(0, kMostBytesShown) + "...\n";
-}
+  bool has_verdict() const { return verdict.find(' ') == std::string::npos; }
+};
 
 Answer answer_of(const Ended& ended) {
   std::vector<std::string> failed;
@@ -65,6 +64,10 @@ Answer outcome_of(const Ended& ended, const std::string& path) {
     }
   }
   return answer;
+}
+
+std::string what_it_did(const Answer& answer) {
+  return answer.crash.empty() ? answer.verdict : answer.verdict + ": " + answer.crash;
 }
 
 // The statements that %out reaches, as written, other than constants and params.
@@ -113,7 +116,7 @@ class Grader {
 
   Answer ask_oracle(TestKind kind, std::string* output = nullptr) const {
     Answer answer = ask(options_.oracle, kind, output);
-    if (answer.verdict.find(' ') != std::string::npos) skip("the oracle " + answer.verdict);
+    if (!answer.has_verdict()) skip("the oracle " + what_it_did(answer));
     return answer;
   }
 
@@ -140,10 +143,14 @@ class Grader {
 
   Answer ask(const std::string& command, TestKind kind, std::string* output = nullptr) const {
     const std::string path = folder_.test_path();
-    if (kind == TestKind::Run && has_outcomes()) return outcome_of(call(command, "", path), path);
-    Ended ended = call(command, spelling(kind), path);
+    const bool wants_outcome = kind == TestKind::Run && has_outcomes();
+    Ended ended = call(command, wants_outcome ? "" : spelling(kind), path);
+    Answer answer = wants_outcome ? outcome_of(ended, path) : answer_of(ended);
+    if (!answer.has_verdict() && !ended.was_stopped()) {
+      answer.crash = gist_of_crash(ended.errors, test_.bytes);
+    }
     if (output != nullptr) *output = std::move(ended.output);
-    return answer_of(ended);
+    return answer;
   }
 
   Answer validity() const { return {std::string(program_ ? kPass : kInvalid), "", why_invalid_}; }
@@ -181,9 +188,8 @@ class Grader {
     };
     const std::string reasons = side("the reference", expected) + side("the compiler", found);
     if (found.verdict != expected.verdict) {
-      const bool is_verdict = found.verdict.find(' ') == std::string::npos;
       fail(fmt::format("{}: expected {}, {} {}", spelling(kind), expected.verdict,
-                       is_verdict ? "got" : "but it", found.verdict),
+                       found.has_verdict() ? "got" : "but it", what_it_did(found)),
            reasons);
     }
     if (expected.verdict == kAssertFail && found.failed_asserts != expected.failed_asserts) {

@@ -24,3 +24,16 @@ END
 
 # prints FILE: makes ./prints, which answers every command with that file.
 prints() { printf '#!/bin/sh\ncat "%s"\n' "$PWD/$1" >prints && chmod +x prints; }
+
+# Makes ./crashes, which dies in one way on a reduce, and in another on a program with no assert.
+crashes_twice() {
+  cat >crashes <<'END'
+#!/bin/sh
+echo 'Traceback (most recent call last):' >&2
+name=$(sed -n 's/^%\([a-z_0-9]*\) *= reduce.*/\1/p' "$2" | head -n 1)
+[ -z "$name" ] || { echo "KeyError: '$name' in $2, of $(wc -l <"$2") lines" >&2 && exit 1; }
+grep -q '= assert' "$2" || { echo 'IndexError: no asserts' >&2 && exit 1; }
+exec mlc.sh "$@"
+END
+  chmod +x crashes
+}

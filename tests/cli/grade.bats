@@ -134,3 +134,9 @@ ok $ROOT/examples/descent.uir
   run -2 uir-grade nowhere
   run -64 uir-grade .
 }
+
+@test "the end of a long traceback is shown without -v" {
+  echo '%ok = assert 1 1' >t.uir
+  run -1 uir-grade --compiler '{ seq 5000; echo "KeyError: 77"; } >&2; exit 1; :' t.uir
+  contains "$output" $'(-v shows the rest)\n    4997\n    4998\n    4999\n    5000\n    KeyError: 77'
+}

@@ -63,3 +63,16 @@ END
   run -64 uir-reduce fine.uir --compiler mlc.sh
   run -64 uir-reduce fine.uir -o ./fine.uir -- true
 }
+
+@test "one crash does not drift into another" {
+  crashes_twice
+  run -0 --separate-stderr uir-reduce "$ROOT/examples/dot.uir" --kind run --compiler ./crashes
+  contains "$stderr" "KeyError: '_' in _, of _ lines"
+  contains "$output" '= reduce'
+  lacks "$output" '= mul'
+}
+
+@test "what TEST says is shown as lines" {
+  run -64 uir-reduce "$ROOT/examples/dot.uir" -- 'grep -q mul'
+  contains "$output" $'\n  cannot run grep -q mul: No such file or directory\n'
+}

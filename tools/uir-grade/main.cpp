@@ -15,7 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kLinesShown = 8;
+// Without -v. The end of a traceback is its useful part.
+constexpr size_t kFirstLinesShown = 7;
+constexpr size_t kLastLinesShown = 5;
 
 std::vector<std::string> tests_in(const std::string& operand) {
   if (!fs::exists(operand)) throw cli::FileError(operand + ": there is no such file or folder");
@@ -44,12 +46,15 @@ std::vector<std::string> find_tests(const cli::Tool& tool, const std::string& wa
   return paths;
 }
 
-void print_indented(const std::string& text, size_t most_lines) {
-  const std::vector<std::string> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
-  for (size_t i = 0; i < std::min(lines.size(), most_lines); ++i) {
-    fmt::print("  {}\n", printable(lines[i], most_lines == SIZE_MAX ? SIZE_MAX : 160));
+void print_indented(const std::string& text, bool is_verbose) {
+  std::vector<std::string> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
+  if (!is_verbose && lines.size() > kFirstLinesShown + 1 + kLastLinesShown) {
+    lines[kFirstLinesShown] = "... (-v shows the rest)";
+    lines.erase(lines.begin() + kFirstLinesShown + 1, lines.end() - kLastLinesShown);
   }
-  if (lines.size() > most_lines) fmt::print("  ... (-v shows the rest)\n");
+  for (const std::string& line : lines) {
+    fmt::print("  {}\n", printable(line, is_verbose ? SIZE_MAX : 160));
+  }
 }
 
 void report(const Input& test, const Finding& finding, bool is_verbose) {
@@ -57,9 +62,8 @@ void report(const Input& test, const Finding& finding, bool is_verbose) {
   constexpr std::array kWords{"ok", "skip", "FAIL"};
   fmt::print("{} {}\n", kWords[static_cast<size_t>(finding.result)],
              printable(test.path, SIZE_MAX));
-  const size_t most_lines = is_verbose ? SIZE_MAX : kLinesShown;
-  if (finding.failed()) print_indented(opening_comment(test.bytes), most_lines);
-  print_indented(finding.summary + "\n" + finding.details, most_lines);
+  if (finding.failed()) print_indented(opening_comment(test.bytes), is_verbose);
+  print_indented(finding.summary + "\n" + finding.details, is_verbose);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/judge_options.h"
+#include "grade/excerpts.h"
 #include "grade/test_folder.h"
 #include "reduce/reduce.h"
 
@@ -23,8 +24,8 @@ StillFails passes_test(const Input& original, const std::vector<std::string>& te
     return run_command(command, seconds);
   };
   if (const Ended first = run(original); !first.exited(0)) {
-    throw UsageError(fmt::format("TEST must exit 0 on FILE itself, but it {}\n{}", first.describe(),
-                                 printable(first.errors, 500)));
+    throw UsageError(fmt::format("TEST must exit 0 on FILE itself, but it {}{}", first.describe(),
+                                 quoted_lines(first.errors)));
   }
   return [=](const Input& candidate) { return run(candidate).exited(0); };
 }

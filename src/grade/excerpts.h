@@ -1,0 +1,19 @@
+// What a report quotes of another program's output.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace uir {
+
+// A long text loses its middle: a C compiler's first error matters most, but a traceback's end.
+std::string shortened(const std::string& text);
+
+// Each line on a new one, indented and safe for a terminal.
+std::string quoted_lines(const std::string& text);
+
+// The last line of `errors`, with `_` for each number, path, and name of a statement of `test`.
+// So it tells one crash from another, and stays the same while the test shrinks.
+std::string gist_of_crash(std::string_view errors, std::string_view test);
+
+}  // namespace uir
