@@ -31,12 +31,25 @@ inline void add_kind_option(Tool& tool, std::optional<TestKind>& kind, std::stri
       help);
 }
 
+// An empty CMD is likely an unset shell variable, and must not quietly mean the default.
+inline void add_command_option(Tool& tool, const std::string& name, std::string& command,
+                               std::string_view help) {
+  const auto set = [name, &command](const std::string& text) {
+    if (text.find_first_not_of(" \t\n") == std::string::npos) {
+      throw UsageError("--" + name + " takes a command, and this one is empty");
+    }
+    command = text;
+  };
+  tool.option(name, "CMD", set, help);
+}
+
 inline void add_judge_options(Tool& tool, JudgeOptions& options) {
-  tool.option(
-      "compiler", "CMD", options.compiler,
+  add_command_option(
+      tool, "compiler", options.compiler,
       "the compiler to test, as the course's grader takes it (default: each of our passes)");
-  tool.option("oracle", "CMD", options.oracle, "compare with this compiler, not our interpreter");
-  tool.option("cc", "CMD", options.cc, "the C compiler (default: $CC, or cc)");
+  add_command_option(tool, "oracle", options.oracle,
+                     "compare with this compiler, not our interpreter");
+  add_command_option(tool, "cc", options.cc, "the C compiler (default: $CC, or cc)");
   tool.option("timeout", "SECONDS", options.seconds,
               "stop a command after this long (default: 10)");
   const auto skip = [&](const std::string& list) {

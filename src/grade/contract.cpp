@@ -116,7 +116,7 @@ class Grader {
 
   Answer ask_oracle(TestKind kind, std::string* output = nullptr) const {
     Answer answer = ask(options_.oracle, kind, output);
-    if (!answer.has_verdict()) skip("the oracle " + what_it_did(answer));
+    if (!answer.has_verdict()) skip(std::string(kOracleFault) + what_it_did(answer));
     return answer;
   }
 
@@ -138,7 +138,9 @@ class Grader {
   Ended call(const std::string& command, std::string_view subcommand,
              const std::string& path) const {
     const std::string line = fmt::format("{} {} \"$1\"", command, subcommand);
-    return run_command({"sh", "-c", line, "sh", path}, options_.seconds);
+    Ended ended = run_command({"sh", "-c", line, "sh", path}, options_.seconds);
+    require_started(command, ended);
+    return ended;
   }
 
   Answer ask(const std::string& command, TestKind kind, std::string* output = nullptr) const {

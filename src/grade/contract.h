@@ -2,10 +2,14 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "grade/judge.h"
 
 namespace uir {
+
+// Starts the reason for a skip, when the oracle gave no verdict.
+constexpr std::string_view kOracleFault = "the oracle ";
 
 // Throws a Finding unless options.compiler passes.
 void check_contract(const Input& test, const JudgeOptions& options);

@@ -7,10 +7,14 @@
 #include <fmt/core.h>
 
 #include "grade/contract.h"
+#include "grade/excerpts.h"
 #include "grade/stages.h"
+#include "ir/error.h"
 
 namespace uir {
 namespace {
+
+constexpr int kBadSetUp = 64;  // a child's status, other than a Finding::Result
 
 Finding attempt(const std::function<void()>& checks) {
   try {
@@ -35,15 +39,28 @@ void fail(std::string summary, std::string details) {
 
 void skip(std::string why) { throw Finding{Finding::Result::Skipped, std::move(why)}; }
 
+void require_started(const std::string& command, const Ended& ended) {
+  // A shell's statuses for "not executable" and "not found".
+  if (!ended.exited(126) && !ended.exited(127)) return;
+  throw UsageError(fmt::format("cannot start `{}`: it {}{}", command, ended.describe(),
+                               quoted_lines(ended.errors)));
+}
+
 Work reporting(std::function<void()> checks) {
   return [checks = std::move(checks)] {
-    const Finding finding = attempt(checks);
-    fmt::print("{}\n{}", finding.summary, finding.details);
-    return static_cast<int>(finding.result);
+    try {
+      const Finding finding = attempt(checks);
+      fmt::print("{}\n{}", finding.summary, finding.details);
+      return static_cast<int>(finding.result);
+    } catch (const UsageError& error) {
+      fmt::print("{}", error.what());
+      return kBadSetUp;
+    }
   };
 }
 
 Finding finding_of(const Ended& child) {
+  if (child.exited(kBadSetUp)) throw UsageError(child.output);
   for (const auto result :
        {Finding::Result::Passed, Finding::Result::Skipped, Finding::Result::Failed}) {
     if (!child.exited(static_cast<int>(result)) || child.output.empty()) continue;

@@ -44,13 +44,17 @@ struct Finding {
   bool failed() const { return result == Result::Failed; }
 };
 
+// Throws UsageError if the compiler, the oracle or the C compiler cannot be started.
 Finding judge(const Input& test, const JudgeOptions& options);
 
 // The parts of the judge throw a Finding, through these.
 [[noreturn]] void fail(std::string summary, std::string details = "");
 [[noreturn]] void skip(std::string why);
+// A command that cannot start is a mistake in the set-up, and says nothing about the test.
+void require_started(const std::string& command, const Ended& ended);
 
-// A finding crosses from a child to its parent as text. A child that died gives a failure.
+// A finding or a UsageError crosses from a child to its parent as text. A child that died gives a
+// failure.
 Work reporting(std::function<void()> checks);
 Finding finding_of(const Ended& child);
 

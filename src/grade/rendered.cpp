@@ -48,6 +48,7 @@ std::string build(std::string_view code, size_t buffer_count, const std::vector<
                   "-shared", source, "-o", library, "-lm"});
   command.insert(command.end(), flags.begin(), flags.end());
   const Ended built = run_command(command, options.seconds * kBuildPatience);
+  require_started(command[0], built);
   if (!built.exited(0)) {
     fail("the C does not build",
          fmt::format("{} {}\n{}", command[0], built.describe(), built.errors));

@@ -140,3 +140,30 @@ ok $ROOT/examples/descent.uir
   run -1 uir-grade --compiler '{ seq 5000; echo "KeyError: 77"; } >&2; exit 1; :' t.uir
   contains "$output" $'(-v shows the rest)\n    4997\n    4998\n    4999\n    5000\n    KeyError: 77'
 }
+
+@test "a command that is empty or cannot start stops every tool, and nothing is saved" {
+  render_test
+  touch not-executable
+  for tool in 'uir-grade shift.uir' 'uir-reduce shift.uir' 'uir-fuzz --kind render --count 9'; do
+    read -ra words <<<"$tool"
+    for option in --compiler --oracle --cc; do
+      for command in ./nosuch ./not-executable; do
+        run -64 "${words[@]}" "$option" "$command"
+        contains "$output" "cannot start \`$command\`"
+      done
+      run -64 "${words[@]}" "$option" ''
+      contains "$output" "$option takes a command"
+    done
+  done
+  [[ ! -e failures ]]
+  run -64 uir-gen --oracle ./nosuch
+}
+
+@test "an oracle that answers no test is an error" {
+  render_test
+  for tool in 'uir-grade shift.uir' 'uir-reduce shift.uir' 'uir-fuzz --count 2'; do
+    read -ra words <<<"$tool"
+    run -64 "${words[@]}" --oracle 'echo broken >&2; exit 3; :'
+    contains "$output" "the oracle exited 3: broken"
+  done
+}

@@ -100,10 +100,11 @@ void Campaign::run() {
   };
   run_children(options_.jobs, next,
                [&](size_t number, const Ended& child) { take(number, finding_of(child)); });
+  tally_.require_an_answer();
 }
 
 void Campaign::take(size_t number, const Finding& finding) {
-  ++tally_[finding.result];
+  tally_.add(finding);
   if (!finding.failed() || saved_.size() >= options_.most_failures) return;
   if (repeats_[finding.summary] >= kMostRepeats || (is_out_of_time() && found_failures())) return;
   fmt::print("seed {}: {}\n", trial(number).seed, finding.summary);
@@ -151,10 +152,7 @@ void Campaign::save(const Trial& trial, const Input& test, const Finding& findin
 }
 
 std::string Campaign::summary() const {
-  using enum Finding::Result;
-  std::map<Finding::Result, size_t> tally = tally_;
-  return fmt::format("{} passed, {} failed, {} skipped; {} saved\n", tally[Passed], tally[Failed],
-                     tally[Skipped], saved_.size());
+  return fmt::format("{}; {} saved\n", tally_.text(), saved_.size());
 }
 
 }  // namespace uir

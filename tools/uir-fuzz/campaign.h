@@ -8,6 +8,7 @@
 
 #include "gen/generate.h"
 #include "grade/judge.h"
+#include "grade/tally.h"
 
 namespace uir {
 
@@ -49,7 +50,7 @@ class Campaign {
 
   CampaignOptions options_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::map<Finding::Result, size_t> tally_;
+  Tally tally_;
   std::map<std::string, size_t> repeats_;  // by summary: shrunk failures that were not new
   std::set<std::string> saved_;            // each one's summary and ops
 };

@@ -7,6 +7,7 @@
 #include "cli/files.h"
 #include "cli/judge_options.h"
 #include "draft/draft.h"
+#include "grade/tally.h"
 #include "native/thread_pool.h"
 
 using namespace uir;
@@ -96,14 +97,14 @@ int main(int argc, char** argv) {
     for (const std::string& path : find_tests(tool, wanted)) tests.push_back(tool.read_input(path));
 
     size_t started = 0;
-    std::map<Finding::Result, size_t> tally;
+    Tally tally;
     const auto next = [&]() -> Work {
       if (started == tests.size()) return nullptr;
       return reporting([&, &test = tests[started++]] { throw judge(test, options); });
     };
     const auto done = [&](size_t number, const Ended& child) {
       const Finding finding = finding_of(child);
-      ++tally[finding.result];
+      tally.add(finding);
       report(tests[number], finding, is_verbose);
     };
     try {
@@ -111,8 +112,8 @@ int main(int argc, char** argv) {
     } catch (const Interrupted&) {
       return kInterruptedStatus;
     }
-    using enum Finding::Result;
-    fmt::print("{} passed, {} failed, {} skipped\n", tally[Passed], tally[Failed], tally[Skipped]);
-    return tally[Failed] == 0 ? cli::kOk : cli::kDiffers;
+    tally.require_an_answer();
+    fmt::print("{}\n", tally.text());
+    return tally.has_failures() ? cli::kDiffers : cli::kOk;
   });
 }

@@ -33,6 +33,9 @@ StillFails passes_test(const Input& original, const std::vector<std::string>& te
 // The compiler gets the candidate wrong, and in the same way.
 StillFails disagrees_alike(const cli::Tool& tool, const Input& original, JudgeOptions options) {
   const Finding first = judge(original, options);
+  if (first.result == Finding::Result::Skipped) {
+    throw UsageError("FILE cannot be judged: " + first.summary);
+  }
   if (!first.failed())
     throw UsageError("the compiler gets FILE right, so there is nothing to keep");
   tool.note("keeping this failure: " + first.summary);
