@@ -26,6 +26,7 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
   (($(grep -c '^%' found/*.uir) <= 3))
   grep -q '= div ' found/*.uir
   grep -q '^ops: .*div' found/*.txt
+  grep -q '^repeat: .* --timeout=300 ' found/*.txt
   run -1 eval "$(sed -n 's/^repeat: //p' found/*.txt)"
   contains "$output" "$(head -n 1 found/*.txt)"
 }
@@ -33,6 +34,14 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
 @test "one bug is saved once" {
   run -1 uir-fuzz --compiler 'exit 3; :' --week 1 --kind simplify --count 30 --jobs 1
   contains "$output" "0 passed, 30 failed, 0 skipped; 1 saved"
+}
+
+@test "two bugs with one symptom are both saved" {
+  # shellcheck disable=SC2016
+  run -1 uir-fuzz --compiler 'sed -i "s/= max /= add /; s/= shl /= mul /" "$1"; mlc.sh' \
+    --week 1 --kind simplify --count 150 --jobs 1
+  grep -q '^ops: .*max' failures/*.txt
+  grep -q '^ops: .*shl' failures/*.txt
 }
 
 @test "uir-gen gives the same bytes for a seed, whatever built it" {

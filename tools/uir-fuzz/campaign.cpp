@@ -1,5 +1,6 @@
 #include "campaign.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <absl/strings/str_join.h>
@@ -17,7 +18,8 @@
 namespace uir {
 namespace {
 
-// Shrinking costs hundreds of tests, so a summary that keeps giving known failures is only counted.
+// Shrinking costs hundreds of tests. So once a summary has given this many known failures, a test
+// that a known one could explain is only counted.
 constexpr size_t kMostRepeats = 2;
 constexpr uint64_t kOneInvalidIn = 10;
 
@@ -39,14 +41,22 @@ std::string route_flags(const JudgeOptions& options) {
          (route.skipped.empty() ? "" : " --skip=" + absl::StrJoin(route.skipped, ","));
 }
 
-std::string ops_of(const Input& test) {
+Ops ops_of(const Input& test) {
   Diagnostics errors;
-  std::set<std::string> ops;
+  Ops ops;
   const auto source = parse(test, errors);
   for (const SourceStatement& statement : source->statements) {
     if (statement.op != Op::Const) ops.emplace(spelling(statement.op));
   }
-  return absl::StrJoin(ops, " ");
+  return ops;
+}
+
+// Those that shrinking kept, without those that it brought in.
+Ops guilty_ops(const Input& original, const Input& shrunk) {
+  const Ops before = ops_of(original);
+  Ops ops = ops_of(shrunk);
+  std::erase_if(ops, [&](const std::string& op) { return !before.contains(op); });
+  return ops;
 }
 
 // The rule of the language that an invalid test breaks, or else the rewrite rules that apply to it.
@@ -103,10 +113,18 @@ void Campaign::run() {
   tally_.require_an_answer();
 }
 
+bool Campaign::is_explained(const Trial& trial, const Finding& finding) {
+  const Symptom& symptom = symptoms_[finding.summary];
+  if (symptom.repeats < kMostRepeats) return false;
+  const Ops ops = ops_of(trial.test());
+  return std::ranges::any_of(symptom.culprits,
+                             [&](const Ops& guilty) { return std::ranges::includes(ops, guilty); });
+}
+
 void Campaign::take(size_t number, const Finding& finding) {
   tally_.add(finding);
   if (!finding.failed() || saved_.size() >= options_.most_failures) return;
-  if (repeats_[finding.summary] >= kMostRepeats || (is_out_of_time() && found_failures())) return;
+  if ((is_out_of_time() && found_failures()) || is_explained(trial(number), finding)) return;
   fmt::print("seed {}: {}\n", trial(number).seed, finding.summary);
   shrink_and_save(trial(number), finding);
 }
@@ -133,9 +151,11 @@ void Campaign::shrink_and_save(const Trial& trial, Finding finding) {
 }
 
 void Campaign::save(const Trial& trial, const Input& test, const Finding& finding) {
-  const std::string ops = ops_of(test);
+  Symptom& symptom = symptoms_[finding.summary];
+  symptom.culprits.insert(guilty_ops(trial.test(), test));
+  const std::string ops = absl::StrJoin(ops_of(test), " ");
   if (!saved_.insert(finding.summary + "\n" + ops).second) {
-    ++repeats_[finding.summary];
+    ++symptom.repeats;
     fmt::print("  the same as an earlier failure\n");
     return;
   }

@@ -24,6 +24,8 @@ struct CampaignOptions {
   std::string flags;  // that a command to repeat a test needs, apart from its route
 };
 
+using Ops = std::set<std::string>;
+
 class Campaign {
  public:
   explicit Campaign(CampaignOptions options) : options_(std::move(options)) {}
@@ -42,7 +44,14 @@ class Campaign {
     Input test() const;
   };
 
+  // What shrinking has shown of the failures with one summary.
+  struct Symptom {
+    std::set<Ops> culprits;
+    size_t repeats = 0;  // those that were not new
+  };
+
   bool is_out_of_time() const;
+  bool is_explained(const Trial& trial, const Finding& finding);
   Trial trial(size_t number) const;
   void take(size_t number, const Finding& finding);
   void shrink_and_save(const Trial& trial, Finding finding);
@@ -51,8 +60,8 @@ class Campaign {
   CampaignOptions options_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Tally tally_;
-  std::map<std::string, size_t> repeats_;  // by summary: shrunk failures that were not new
-  std::set<std::string> saved_;            // each one's summary and ops
+  std::map<std::string, Symptom> symptoms_;  // by summary
+  std::set<std::string> saved_;              // each one's summary and ops
 };
 
 }  // namespace uir
