@@ -8,6 +8,7 @@
 
 #include "check/test_file.h"
 #include "draft/edits.h"
+#include "draft/op_limit.h"
 #include "gen/maker.h"
 #include "gen/spoil.h"
 #include "nest/inline_calls.h"
@@ -87,10 +88,11 @@ std::optional<std::string> finish_run_test(Draft& draft, const Program& program,
 }
 
 std::optional<std::string> finish_simplify_test(Program program) {
+  const size_t limit = limit_against_growth(program);
   const Program inlined = inline_calls(std::move(program));
-  const int64_t ops = count_ops(inlined.graph, {&inlined.out, 1});
-  if (ops == 0 || may_use_loops(inlined.graph)) return std::nullopt;
-  return fmt::format("simplify: max_ops={}", ops);
+  const bool is_trivial = count_ops(inlined.graph, {&inlined.out, 1}) == 0;
+  if (is_trivial || may_use_loops(inlined.graph)) return std::nullopt;
+  return fmt::format("simplify: max_ops={}", limit);
 }
 
 std::optional<std::string> finish_render_test(Draft& draft, const Program& program) {

@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include "check/test_file.h"
+#include "draft/op_limit.h"
 #include "equiv/compare.h"
 #include "grade/excerpts.h"
 #include "grade/rendered.h"
@@ -68,26 +69,6 @@ Answer outcome_of(const Ended& ended, const std::string& path) {
 
 std::string what_it_did(const Answer& answer) {
   return answer.crash.empty() ? answer.verdict : answer.verdict + ": " + answer.crash;
-}
-
-// The statements that %out reaches, as written, other than constants and params.
-size_t count_written_ops(const Source& source) {
-  std::vector<bool> is_reached(source.statements.size());
-  std::vector<Atom> pending{{.kind = Atom::Kind::Name, .value = source.find("out")}};
-  size_t count = 0;
-  while (!pending.empty()) {
-    const Atom atom = pending.back();
-    pending.pop_back();
-    Atoms inner = atom.kind == Atom::Kind::List ? source.elements(atom) : Atoms();
-    if (atom.kind == Atom::Kind::Name && !is_reached[atom.value]) {
-      const SourceStatement& statement = source.statements[atom.value];
-      is_reached[atom.value] = true;
-      if (statement.op != Op::Const && statement.op != Op::Param) ++count;
-      inner = source.operands(statement);
-    }
-    pending.insert(pending.end(), inner.begin(), inner.end());
-  }
-  return count;
 }
 
 class Grader {

@@ -8,10 +8,14 @@
 #include <utility>
 
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+#include <fmt/core.h>
 
 #include "check/check.h"
 #include "draft/edits.h"
+#include "draft/op_limit.h"
+#include "draft/test_kind.h"
 #include "reduce/moves.h"
 #include "text/words.h"
 
@@ -51,6 +55,31 @@ std::pair<size_t, double> weight_of(const Draft& draft) {
   return {draft.lines.size(), weight};
 }
 
+// Nothing if there is no %out, or the calls are too many to inline.
+std::optional<size_t> growth_limit_of(const Program& program) {
+  if (program.out == kNoNode) return std::nullopt;
+  try {
+    return limit_against_growth(program);
+  } catch (const InvalidInput&) {
+    return std::nullopt;
+  }
+}
+
+// A limit that only forbids growth must shrink with the program, or no small one could break it.
+// A tighter one is the author's claim, which we cannot work out again.
+bool only_forbids_growth(const Program& program) {
+  const std::optional<size_t> stated = read_directives(program.source->text).max_ops;
+  return stated && stated == growth_limit_of(program);
+}
+
+void restate_limit(Draft& draft, const Program& program) {
+  const std::optional<size_t> stated = read_directives(draft.opening).max_ops;
+  const std::optional<size_t> limit = growth_limit_of(program);
+  if (!stated || !limit) return;
+  absl::StrReplaceAll({{fmt::format("max_ops={}", *stated), fmt::format("max_ops={}", *limit)}},
+                      &draft.opening);
+}
+
 class Reducer {
  public:
   Reducer(const Input& original, const StillFails& still_fails, const OnProgress& on_progress)
@@ -75,6 +104,7 @@ class Reducer {
   // False if the bug depends on spacing or comments, which a draft does not keep.
   bool by_statements(const Program& program) {
     asserts_hold_ = holds(program);
+    limit_follows_ = only_forbids_growth(program);
     if (!take(draft_of(*program.source))) return false;
     for (size_t most_chunks = kMostChunks;;) {
       const auto before = weight_;
@@ -135,6 +165,7 @@ class Reducer {
     std::optional<Program> program = settled(draft);
     const auto weight = weight_of(draft);
     if (!program || weight >= weight_) return false;
+    if (limit_follows_) restate_limit(draft, *program);
     candidate_.bytes = to_text(draft);
     if (!is_kept()) return false;
     weight_ = weight;
@@ -173,6 +204,7 @@ class Reducer {
   std::shared_ptr<const Specimen> best_;
   std::pair<size_t, double> weight_{SIZE_MAX, 0};
   bool asserts_hold_ = false;
+  bool limit_follows_ = false;
   std::unordered_set<size_t> tried_;
 };
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016  # the judge's shell expands $1
 load common
 load faulty
 
@@ -37,11 +38,14 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
 }
 
 @test "two bugs with one symptom are both saved" {
-  # shellcheck disable=SC2016
   run -1 uir-fuzz --compiler 'sed -i "s/= max /= add /; s/= shl /= mul /" "$1"; mlc.sh' \
     --week 1 --kind simplify --count 150 --jobs 1
   grep -q '^ops: .*max' failures/*.txt
   grep -q '^ops: .*shl' failures/*.txt
+}
+
+@test "a program that is left as it is meets uir-gen's max_ops" {
+  run -0 fuzz --compiler 'cat "$1"; :' --kind simplify --count 100
 }
 
 @test "uir-gen gives the same bytes for a seed, whatever built it" {

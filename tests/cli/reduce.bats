@@ -76,3 +76,11 @@ END
   run -64 uir-reduce "$ROOT/examples/dot.uir" -- 'grep -q mul'
   contains "$output" $'\n  cannot run grep -q mul: No such file or directory\n'
 }
+
+@test "a max_ops that only forbids growth shrinks with the program" {
+  printf '%s\n' '# simplify: max_ops=3' '%x = param 0 dtype=i32' \
+    '%a = add %x 5' '%b = xor %a 9' '%out = max %b %x' >grows.uir
+  # shellcheck disable=SC2016
+  run -0 uir-reduce -w grows.uir --compiler 'sed "s/^%out = max/%m = max/" "$1"; grep -q "^%out = max" "$1" && echo "%out = max %m %m"; :'
+  [[ ${lines[0]} == '# simplify: max_ops=1' ]]
+}
