@@ -19,6 +19,7 @@ struct Ended {
   std::string errors;
 
   bool exited(int status) const { return how == How::Exited && code == status; }
+  bool was_killed_by(int signal) const { return how == How::Signalled && code == signal; }
   bool was_stopped() const { return how == How::TimedOut || how == How::Flooded; }
   // "exited 3", "ran out of time" and so on.
   std::string describe() const;

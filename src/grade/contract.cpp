@@ -15,6 +15,7 @@
 #include "draft/op_limit.h"
 #include "equiv/compare.h"
 #include "grade/excerpts.h"
+#include "grade/guarded_kernel.h"
 #include "grade/rendered.h"
 #include "grade/test_folder.h"
 #include "render/render.h"
@@ -236,7 +237,7 @@ class Grader {
 
   std::vector<Tensor> buffers_of_oracle(const std::string& code) const {
     try {
-      return run_kernel(code, *program_, {"-O2"}, options_);
+      return GuardedKernel(code, *program_, {"-O2"}, options_).run(options_.seconds);
     } catch (const Finding& finding) {
       skip("with the oracle's C, " + finding.summary);
     }
@@ -257,9 +258,9 @@ class Grader {
       fail("the C is too long", fmt::format("{} bytes, and the limit is {}", code.size(), limit));
     }
     check_words(code, *program_);
-    // An optimizer may drop a stray read whose value is masked, so one build has none.
-    for (const char* level : {"-O2", "-O0"}) {
-      compare_buffers(*program_, buffers, run_kernel(code, *program_, {level}, options_));
+    for (const char* level : kOptimizationLevels) {
+      const GuardedKernel kernel(code, *program_, {level}, options_);
+      compare_buffers(*program_, buffers, kernel.run(options_.seconds));
     }
   }
 

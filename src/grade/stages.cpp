@@ -8,6 +8,7 @@
 
 #include "check/check.h"
 #include "equiv/pass_job.h"
+#include "grade/guarded_kernel.h"
 #include "grade/rendered.h"
 #include "ir/copy.h"
 #include "passes/passes.h"
@@ -115,9 +116,9 @@ void check_stages(const Input& test, const JudgeOptions& options) {
 
   const Program program = read_program(test);
   const std::vector<Tensor> expected = interpreted_buffers(program, options);
-  compare_buffers(
-      program, expected,
-      run_kernel(finding.details, program, {"-O2", "-Wall", "-Wextra", "-Werror"}, options));
+  const GuardedKernel kernel(finding.details, program, {"-O2", "-Wall", "-Wextra", "-Werror"},
+                             options);
+  compare_buffers(program, expected, kernel.run(options.seconds));
 }
 
 }  // namespace uir

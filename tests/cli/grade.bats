@@ -72,6 +72,9 @@ ok $ROOT/examples/descent.uir
 @test "a read outside a buffer fails, though its value is masked" {
   grade_c 'for (int i = 0; i < 4; i++) { float t = x[i - 1]; y[i] = i ? t : 0; }'
   contains "$output" "the kernel goes outside its memory"
+  contains "$output" "it touches %x[-1], and %x has 3 elements"
+  grade_c 'y[4] = 0;'
+  contains "$output" "it touches %y[4], and %y has 4 elements"
 }
 
 @test "scratch that is not zeroed fails, on the stack or static" {
@@ -166,4 +169,24 @@ ok $ROOT/examples/descent.uir
     run -64 "${words[@]}" --oracle 'echo broken >&2; exit 3; :'
     contains "$output" "the oracle exited 3: broken"
   done
+}
+
+@test "undefined behaviour is shown with its line of C" {
+  CC=gcc grade_c 'y[0] = (int)x[0] + 2147483647;'
+  contains "$output" "kernel.c:2:18: runtime error: signed integer overflow"
+  contains "$output" "    y[0] = (int)x[0] + 2147483647;"
+}
+
+@test "a kernel may print, but may not exit" {
+  grade_c 'int puts(const char *); puts("here"); for (int i = 0; i < 3; i++) y[i + 1] = x[i];'
+  expect_stdout "1 passed, 0 failed, 0 skipped"
+  grade_c 'void exit(int); exit(0);'
+  contains "$output" "the kernel exited 0"
+}
+
+@test "a function that is not defined is named" {
+  render_test
+  echo 'void kern(float *x, float *y) {}' >kernel.c && prints kernel.c
+  run -1 uir-grade --cc 'cc -Wno-implicit-function-declaration' --compiler ./prints shift.uir
+  contains "$output" 'the C does not define `kernel`'
 }
