@@ -101,13 +101,28 @@ program() { printf '%s\n' "${@:2}" >"$1"; }
   planted "emit-c=uir-emit-c | sed 's/ \* / + /'"
   contains "$output" 'the emit-c pass is at fault: %'
   planted "emit-c=echo '#include <stdlib.h>' && echo 'void kernel(float *a, float *b, float *c) { abort(); }'"
-  contains "$output" 'the emit-c pass is at fault: its C crashed'
+  contains "$output" 'the emit-c pass is at fault: the kernel was killed by signal 6'
   planted 'emit-c=echo nonsense'
-  contains "$output" 'the emit-c pass is at fault: its C cannot be run'
+  contains "$output" 'the emit-c pass is at fault: the C does not build'
 }
 
 @test "--verify-each lets a simplify pass leave a call" {
   printf '%s\n' '%p = param 0 dtype=i32' '%b = mul %p 2' '%out = call %b 3' >call.uir
   run -0 mlc.sh simplify call.uir --verify-each --pass "simplify=$ROOT/examples/my_pass.py"
   contains "$output" '= call'
+}
+
+@test "--verify-each stops C that hangs, and sees a stray read and stale scratch" {
+  printf '%s\n' '%x = buffer 1 dtype=i32 slot=0 data=[5]' '%y = buffer 1 dtype=i32 slot=1' \
+    '%v = load %x' '%put = store %y %v' '%done = after %y %put' >copy.uir
+  emits() {
+    echo "void kernel(int *x, int *y) { $1 }" >kernel.c
+    run -1 mlc.sh render --verify-each --pass 'emit-c=cat kernel.c' copy.uir
+  }
+  emits 'int unused = x[1]; y[0] = x[0];'
+  contains "$output" 'it touches %x[1]'
+  emits 'static int sum; y[0] = sum += x[0];'
+  contains "$output" 'wrong on a second call'
+  emits 'for (;;) {}'
+  contains "$output" 'the emit-c pass is at fault: the kernel ran out of time'
 }

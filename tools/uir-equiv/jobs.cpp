@@ -1,14 +1,15 @@
 #include "jobs.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include <fmt/core.h>
 
-#include "cli/crash.h"
 #include "cli/files.h"
 #include "data/elements.h"
 #include "equiv/pass_job.h"
-#include "native/native_run.h"
+#include "grade/guarded_kernel.h"
+#include "grade/rendered.h"
 #include "prove/prove_programs.h"
 #include "prove/prove_rule.h"
 #include "rewrite/rule_set.h"
@@ -17,6 +18,10 @@
 namespace uir {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+constexpr double kLeastSeconds = 10;
+constexpr double kSecondsToBuild = 600;
 constexpr int kUndecided = 3;
 constexpr double kFastMathTolerance = 1e-3;
 
@@ -60,17 +65,37 @@ std::string fit_for_loading(const std::string& code, const std::string& name) {
   return "#define uir_parallel_for uir_own_parallel_for\n" + renamed + "#undef uir_parallel_for\n";
 }
 
+// The C may take ten times as long as the interpreter has so far, so large kernels are not cut off.
+double time_limit(Clock::time_point start) {
+  return kLeastSeconds + 10 * std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::string difference_of(const GuardedKernel& kernel, const Program& before,
+                          const CompareOptions& options) {
+  const Clock::time_point start = Clock::now();
+  const auto run = [&](const RunInputs& inputs) {
+    const std::vector<Tensor> of_both_calls = kernel.run(time_limit(start), inputs);
+    std::vector<Tensor> of_first(of_both_calls.begin(),
+                                 of_both_calls.begin() + std::ssize(before.buffers));
+    compare_buffers(before, of_first, of_both_calls);
+    return of_first;
+  };
+  return Comparer(before, before, options, run).compare().difference.value_or(Difference{}).text;
+}
+
 std::string fault_of_c(const Program& before, const std::string& code,
                        const EquivOptions& options) {
+  const CompareOptions compare = options_for_pass(options.pass, before, compare_options(options));
   try {
-    const LoadedKernel kernel(fit_for_loading(code, options.kernel_name), before.buffers.size());
-    cli::on_crash(heading_for(options.pass) + "its C crashed\n", "", cli::kDiffers);
-    Comparer comparer(
-        before, before, options_for_pass(options.pass, before, compare_options(options)),
-        [&](const RunInputs& inputs) { return final_buffers(kernel, before, inputs); });
-    return comparer.compare().difference.value_or(Difference{}).text;
-  } catch (const BuildError& error) {
-    return fmt::format("its C cannot be run\n{}\n", error.what());
+    for (const char* level : kOptimizationLevels) {
+      const GuardedKernel kernel(fit_for_loading(code, options.kernel_name), before, {level},
+                                 {.seconds = kSecondsToBuild});
+      std::string difference = difference_of(kernel, before, compare);
+      if (!difference.empty()) return difference;
+    }
+    return "";
+  } catch (const Finding& finding) {
+    return finding.summary + "\n" + finding.details;
   }
 }
 
