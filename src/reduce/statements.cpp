@@ -149,6 +149,20 @@ BulkMove by_stand_in(bool prefers_param) {
   return {applies, apply};
 }
 
+// The other moves keep %out's op. Without this, a bug that needs no op would keep one by chance,
+// and look like a new bug each time.
+BulkMove out_by_zero() {
+  const auto applies = [](const Specimen& specimen, size_t i) {
+    return specimen.line(i).name == kOutName;
+  };
+  const auto apply = [](const Specimen& specimen, const Lines& lines) {
+    Draft draft = specimen.draft();
+    draft.lines[lines.front()] = {std::string(kOutName), Op::Const, {Word{"0"}}};
+    return draft;
+  };
+  return {applies, apply};
+}
+
 // A loop becomes its first trip.
 Draft unlooped(const Specimen& specimen, const Lines& ends) {
   Replacements replacements;
@@ -231,6 +245,7 @@ const std::vector<BulkMove>& bulk_moves() {
       {is_a(Op::Call), by_body},
       by_stand_in(true),
       by_stand_in(false),
+      out_by_zero(),
   };
   return moves;
 }
