@@ -12,7 +12,10 @@
 #include <fmt/core.h>
 
 #include "check/test_file.h"
+#include "draft/op_limit.h"
 #include "equiv/compare.h"
+#include "grade/excerpts.h"
+#include "grade/guarded_kernel.h"
 #include "grade/rendered.h"
 #include "grade/test_folder.h"
 #include "render/render.h"
@@ -22,7 +25,6 @@ namespace uir {
 namespace {
 
 constexpr size_t kTrialsForSimplify = 600;
-constexpr size_t kMostBytesShown = 4000;
 constexpr std::string_view kPass = "pass";
 constexpr std::string_view kAssertFail = "assert_fail";
 constexpr std::string_view kInvalid = "invalid";
@@ -32,11 +34,10 @@ struct Answer {
   std::string verdict;
   std::string failed_asserts;
   std::string reason;
-};
+  std::string crash;  // the gist of its last words, if it ended by itself with no verdict
 
-std::string shortened(const std::string& text) {
-  return text.size() <= kMostBytesShown ? text : text.substr(0, kMostBytesShown) + "...\n";
-}
+  bool has_verdict() const { return verdict.find(' ') == std::string::npos; }
+};
 
 Answer answer_of(const Ended& ended) {
   std::vector<std::string> failed;
@@ -67,24 +68,8 @@ Answer outcome_of(const Ended& ended, const std::string& path) {
   return answer;
 }
 
-// The statements that %out reaches, as written, other than constants and params.
-size_t count_written_ops(const Source& source) {
-  std::vector<bool> is_reached(source.statements.size());
-  std::vector<Atom> pending{{.kind = Atom::Kind::Name, .value = source.find("out")}};
-  size_t count = 0;
-  while (!pending.empty()) {
-    const Atom atom = pending.back();
-    pending.pop_back();
-    Atoms inner = atom.kind == Atom::Kind::List ? source.elements(atom) : Atoms();
-    if (atom.kind == Atom::Kind::Name && !is_reached[atom.value]) {
-      const SourceStatement& statement = source.statements[atom.value];
-      is_reached[atom.value] = true;
-      if (statement.op != Op::Const && statement.op != Op::Param) ++count;
-      inner = source.operands(statement);
-    }
-    pending.insert(pending.end(), inner.begin(), inner.end());
-  }
-  return count;
+std::string what_it_did(const Answer& answer) {
+  return answer.crash.empty() ? answer.verdict : answer.verdict + ": " + answer.crash;
 }
 
 class Grader {
@@ -113,7 +98,7 @@ class Grader {
 
   Answer ask_oracle(TestKind kind, std::string* output = nullptr) const {
     Answer answer = ask(options_.oracle, kind, output);
-    if (answer.verdict.find(' ') != std::string::npos) skip("the oracle " + answer.verdict);
+    if (!answer.has_verdict()) skip(std::string(kOracleFault) + what_it_did(answer));
     return answer;
   }
 
@@ -135,15 +120,21 @@ class Grader {
   Ended call(const std::string& command, std::string_view subcommand,
              const std::string& path) const {
     const std::string line = fmt::format("{} {} \"$1\"", command, subcommand);
-    return run_command({"sh", "-c", line, "sh", path}, options_.seconds);
+    Ended ended = run_command({"sh", "-c", line, "sh", path}, options_.seconds);
+    require_started(command, ended);
+    return ended;
   }
 
   Answer ask(const std::string& command, TestKind kind, std::string* output = nullptr) const {
     const std::string path = folder_.test_path();
-    if (kind == TestKind::Run && has_outcomes()) return outcome_of(call(command, "", path), path);
-    Ended ended = call(command, spelling(kind), path);
+    const bool wants_outcome = kind == TestKind::Run && has_outcomes();
+    Ended ended = call(command, wants_outcome ? "" : spelling(kind), path);
+    Answer answer = wants_outcome ? outcome_of(ended, path) : answer_of(ended);
+    if (!answer.has_verdict() && !ended.was_stopped()) {
+      answer.crash = gist_of_crash(ended.errors, test_.bytes);
+    }
     if (output != nullptr) *output = std::move(ended.output);
-    return answer_of(ended);
+    return answer;
   }
 
   Answer validity() const { return {std::string(program_ ? kPass : kInvalid), "", why_invalid_}; }
@@ -181,9 +172,8 @@ class Grader {
     };
     const std::string reasons = side("the reference", expected) + side("the compiler", found);
     if (found.verdict != expected.verdict) {
-      const bool is_verdict = found.verdict.find(' ') == std::string::npos;
       fail(fmt::format("{}: expected {}, {} {}", spelling(kind), expected.verdict,
-                       is_verdict ? "got" : "but it", found.verdict),
+                       found.has_verdict() ? "got" : "but it", what_it_did(found)),
            reasons);
     }
     if (expected.verdict == kAssertFail && found.failed_asserts != expected.failed_asserts) {
@@ -247,7 +237,7 @@ class Grader {
 
   std::vector<Tensor> buffers_of_oracle(const std::string& code) const {
     try {
-      return run_kernel(code, *program_, {"-O2"}, options_);
+      return GuardedKernel(code, *program_, {"-O2"}, options_).run(options_.seconds);
     } catch (const Finding& finding) {
       skip("with the oracle's C, " + finding.summary);
     }
@@ -268,9 +258,9 @@ class Grader {
       fail("the C is too long", fmt::format("{} bytes, and the limit is {}", code.size(), limit));
     }
     check_words(code, *program_);
-    // An optimizer may drop a stray read whose value is masked, so one build has none.
-    for (const char* level : {"-O2", "-O0"}) {
-      compare_buffers(*program_, buffers, run_kernel(code, *program_, {level}, options_));
+    for (const char* level : kOptimizationLevels) {
+      const GuardedKernel kernel(code, *program_, {level}, options_);
+      compare_buffers(*program_, buffers, kernel.run(options_.seconds));
     }
   }
 

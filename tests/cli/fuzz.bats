@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016  # the judge's shell expands $1
 load common
 load faulty
 
@@ -26,6 +27,7 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
   (($(grep -c '^%' found/*.uir) <= 3))
   grep -q '= div ' found/*.uir
   grep -q '^ops: .*div' found/*.txt
+  grep -q '^repeat: .* --timeout=300 ' found/*.txt
   run -1 eval "$(sed -n 's/^repeat: //p' found/*.txt)"
   contains "$output" "$(head -n 1 found/*.txt)"
 }
@@ -33,6 +35,17 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
 @test "one bug is saved once" {
   run -1 uir-fuzz --compiler 'exit 3; :' --week 1 --kind simplify --count 30 --jobs 1
   contains "$output" "0 passed, 30 failed, 0 skipped; 1 saved"
+}
+
+@test "two bugs with one symptom are both saved" {
+  run -1 uir-fuzz --compiler 'sed -i "s/= max /= add /; s/= shl /= mul /" "$1"; mlc.sh' \
+    --week 1 --kind simplify --count 150 --jobs 1
+  grep -q '^ops: .*max' failures/*.txt
+  grep -q '^ops: .*shl' failures/*.txt
+}
+
+@test "a program that is left as it is meets uir-gen's max_ops" {
+  run -0 fuzz --compiler 'cat "$1"; :' --kind simplify --count 100
 }
 
 @test "uir-gen gives the same bytes for a seed, whatever built it" {

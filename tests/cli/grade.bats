@@ -72,6 +72,9 @@ ok $ROOT/examples/descent.uir
 @test "a read outside a buffer fails, though its value is masked" {
   grade_c 'for (int i = 0; i < 4; i++) { float t = x[i - 1]; y[i] = i ? t : 0; }'
   contains "$output" "the kernel goes outside its memory"
+  contains "$output" "it touches %x[-1], and %x has 3 elements"
+  grade_c 'y[4] = 0;'
+  contains "$output" "it touches %y[4], and %y has 4 elements"
 }
 
 @test "scratch that is not zeroed fails, on the stack or static" {
@@ -133,4 +136,57 @@ ok $ROOT/examples/descent.uir
 @test "a missing file, or nothing to grade, is an error" {
   run -2 uir-grade nowhere
   run -64 uir-grade .
+}
+
+@test "the end of a long traceback is shown without -v" {
+  echo '%ok = assert 1 1' >t.uir
+  run -1 uir-grade --compiler '{ seq 5000; echo "KeyError: 77"; } >&2; exit 1; :' t.uir
+  contains "$output" $'(-v shows the rest)\n    4997\n    4998\n    4999\n    5000\n    KeyError: 77'
+}
+
+@test "a command that is empty or cannot start stops every tool, and nothing is saved" {
+  render_test
+  touch not-executable
+  for tool in 'uir-grade shift.uir' 'uir-reduce shift.uir' 'uir-fuzz --kind render --count 9'; do
+    read -ra words <<<"$tool"
+    for option in --compiler --oracle --cc; do
+      for command in ./nosuch ./not-executable; do
+        run -64 "${words[@]}" "$option" "$command"
+        contains "$output" "cannot start \`$command\`"
+      done
+      run -64 "${words[@]}" "$option" ''
+      contains "$output" "$option takes a command"
+    done
+  done
+  [[ ! -e failures ]]
+  run -64 uir-gen --oracle ./nosuch
+}
+
+@test "an oracle that answers no test is an error" {
+  render_test
+  for tool in 'uir-grade shift.uir' 'uir-reduce shift.uir' 'uir-fuzz --count 2'; do
+    read -ra words <<<"$tool"
+    run -64 "${words[@]}" --oracle 'echo broken >&2; exit 3; :'
+    contains "$output" "the oracle exited 3: broken"
+  done
+}
+
+@test "undefined behaviour is shown with its line of C" {
+  CC=gcc grade_c 'y[0] = (int)x[0] + 2147483647;'
+  contains "$output" "kernel.c:2:18: runtime error: signed integer overflow"
+  contains "$output" "    y[0] = (int)x[0] + 2147483647;"
+}
+
+@test "a kernel may print, but may not exit" {
+  grade_c 'int puts(const char *); puts("here"); for (int i = 0; i < 3; i++) y[i + 1] = x[i];'
+  expect_stdout "1 passed, 0 failed, 0 skipped"
+  grade_c 'void exit(int); exit(0);'
+  contains "$output" "the kernel exited 0"
+}
+
+@test "a function that is not defined is named" {
+  render_test
+  echo 'void kern(float *x, float *y) {}' >kernel.c && prints kernel.c
+  run -1 uir-grade --cc 'cc -Wno-implicit-function-declaration' --compiler ./prints shift.uir
+  contains "$output" 'the C does not define `kernel`'
 }
