@@ -29,55 +29,55 @@ NodeId Graph::filled(Scalar value, Dims shape) {
 }
 
 NodeId Graph::apply(Op op, std::initializer_list<NodeId> operands) {
-  const Node& like = nodes_[std::data(operands)[op == Op::Where ? 1 : 0]];
+  const Node& like = at(std::data(operands)[op == Op::Where ? 1 : 0]);
   return make(op, op == Op::CmpLt ? DType::Bool : like.dtype, like.shape, operands);
 }
 
 NodeId Graph::convert(Op cast, NodeId value, DType dtype) {
-  return make(cast, dtype, nodes_[value].shape, {&value, 1});
+  return make(cast, dtype, at(value).shape, {&value, 1});
 }
 
 NodeId Graph::stack(NodeIds elements) {
-  const Node& first = nodes_[elements.front()];
+  const Node& first = at(elements.front());
   Shape shape{std::ssize(elements)};
   shape.insert(shape.end(), first.shape.begin(), first.shape.end());
   return make(Op::Stack, first.dtype, shape, elements);
 }
 
 NodeId Graph::index(NodeId value, NodeIds indices) {
-  const Node& source = nodes_[value];
+  const Node& source = at(value);
   return make(Op::Index, source.dtype, source.shape.subspan(indices.size()),
               prepend(value, indices));
 }
 
 NodeId Graph::expand(NodeId value, Dims shape) {
-  return make(Op::Expand, nodes_[value].dtype, shape, {&value, 1});
+  return make(Op::Expand, at(value).dtype, shape, {&value, 1});
 }
 
 NodeId Graph::reshape(NodeId value, Dims shape) {
-  return make(Op::Reshape, nodes_[value].dtype, shape, {&value, 1});
+  return make(Op::Reshape, at(value).dtype, shape, {&value, 1});
 }
 
 NodeId Graph::permute(NodeId value, Dims order) {
-  const Node& source = nodes_[value];
+  const Node& source = at(value);
   Shape shape;
   for (int64_t axis : order) shape.push_back(source.shape[axis]);
   return make(Op::Permute, source.dtype, shape, {&value, 1}, intern(order));
 }
 
 NodeId Graph::pad(NodeId value, Dims pads) {
-  const Node& source = nodes_[value];
+  const Node& source = at(value);
   Shape shape(source.shape.begin(), source.shape.end());
   for (size_t i = 0; i < pads.size(); ++i) shape[i / 2] += pads[i];
   return make(Op::Pad, source.dtype, shape, {&value, 1}, intern(pads));
 }
 
 NodeId Graph::window(NodeId value, NodeIds offsets, Dims shape) {
-  return make(Op::Window, nodes_[value].dtype, shape, prepend(value, offsets));
+  return make(Op::Window, at(value).dtype, shape, prepend(value, offsets));
 }
 
 NodeId Graph::reduce(NodeId value, Op fold, size_t popped_axes) {
-  const Node& source = nodes_[value];
+  const Node& source = at(value);
   return make(Op::Reduce, source.dtype, source.shape.subspan(popped_axes), {&value, 1},
               static_cast<uint32_t>(fold));
 }
@@ -85,7 +85,7 @@ NodeId Graph::reduce(NodeId value, Op fold, size_t popped_axes) {
 NodeId Graph::alloc(DType dtype, int64_t size) { return make(Op::Alloc, dtype, {&size, 1}, {}); }
 
 NodeId Graph::view(NodeId memory, NodeId offset, Dims shape) {
-  return make(Op::View, nodes_[memory].dtype, shape, std::array{memory, offset});
+  return make(Op::View, at(memory).dtype, shape, std::array{memory, offset});
 }
 
 NodeId Graph::range(NodeId trips, Axis axis) {

@@ -1,6 +1,7 @@
 #include "ir/graph.h"
 
 #include <algorithm>
+#include <deque>
 #include <memory_resource>
 #include <utility>
 
@@ -58,10 +59,10 @@ struct Graph::Own {
   absl::flat_hash_set<Entry> merged;
   std::vector<NodeId> first_user;  // by node: the first whose newest operand it is
 
-  // The node equal to the one just added, which may be itself. Most nodes are the first to use
-  // their newest operand. They are filed under it, in memory that is still in the cache.
-  NodeId merge(const std::deque<Node>& nodes, NodeId id) {
-    const Node& node = nodes.back();
+  // The node equal to the one that is being added, which may be itself. Most nodes are the first to
+  // use their newest operand. They are filed under it, in memory that is still in the cache.
+  NodeId merge(const Graph& nodes, NodeId id) {
+    const Node& node = nodes[id];
     if (!node.operands.empty()) {
       NodeId& first = first_user[std::ranges::max(node.operands)];
       if (first == kNoNode) first = id;
@@ -110,14 +111,15 @@ uint32_t Graph::intern(Dims list) {
 
 NodeId Graph::add(const Node& node) {
   const NodeId id = size();
-  Node& added = nodes_.emplace_back(node);
+  if (id / kPage == pages_.size()) pages_.emplace_back(kPage);
+  Node& added = at(id) = node;
   added.shape = node.shape.empty() ? Dims() : Dims(shared_->lists[intern(node.shape)]);
-  const NodeId equal = never_merges(node.op) ? id : own_->merge(nodes_, id);
+  const NodeId equal = never_merges(node.op) ? id : own_->merge(*this, id);
   if (equal != id) {
-    nodes_.pop_back();
     if (node.origin.role == nullptr) claim(equal, node.origin);
     return equal;
   }
+  ++size_;
   own_->first_user.push_back(kNoNode);
   if (!node.operands.empty()) {
     std::pmr::polymorphic_allocator<NodeId> allocator(&own_->operands);
@@ -135,7 +137,7 @@ NodeId Graph::rebuild(const Node& like, NodeIds operands) {
 }
 
 void Graph::claim(NodeId id, Origin origin) {
-  Origin& held = nodes_[id].origin;
+  Origin& held = at(id).origin;
   if (origin.statement == kNoStatement) return;
   if (held.role != nullptr || held.statement == kNoStatement) held = origin.derived(nullptr);
 }
@@ -150,7 +152,7 @@ NodeId Graph::buffer(DType dtype, int64_t size, BufferInfo buffer_info) {
 }
 
 std::optional<int64_t> Graph::integer_value(NodeId id) const {
-  const Node& node = nodes_[id];
+  const Node& node = (*this)[id];
   if (node.op != Op::Const || node.dtype != DType::I32) return std::nullopt;
   return node.value().as_i32();
 }

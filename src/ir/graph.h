@@ -13,7 +13,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -72,8 +71,8 @@ class Graph {
   // An empty graph in which this one's attributes and origins mean the same. Passes copy into one.
   Graph sibling() const;
 
-  NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
-  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  NodeId size() const { return size_; }
+  const Node& operator[](NodeId id) const { return pages_[id / kPage][id % kPage]; }
 
   // Copies what the spans point at. Storage, ranges, asserts, reads and writes never merge.
   // A statement's own result takes over the origin of an equal node that was only derived.
@@ -122,9 +121,14 @@ class Graph {
   struct Shared;
   struct Own;
 
-  uint32_t intern(Dims list);
+  static constexpr NodeId kPage = 128;
 
-  std::deque<Node> nodes_;
+  uint32_t intern(Dims list);
+  Node& at(NodeId id) { return pages_[id / kPage][id % kPage]; }
+
+  // Pages never move, as in a std::deque, but finding a node takes no division.
+  std::vector<std::vector<Node>> pages_;
+  NodeId size_ = 0;
   std::shared_ptr<Shared> shared_;
   std::unique_ptr<Own> own_;
   Origin origin_;

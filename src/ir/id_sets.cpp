@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include <absl/hash/hash.h>
+
 namespace uir {
 
 bool IdSets::contains(Set set, NodeId id) const {
@@ -10,23 +12,33 @@ bool IdSets::contains(Set set, NodeId id) const {
 }
 
 IdSets::Set IdSets::unite(Set a, Set b) {
-  if (a == b || std::ranges::includes(*sets_[a], *sets_[b])) return a;
+  if (a == kEmpty) return b;
+  if (a == b || b == kEmpty || std::ranges::includes(*sets_[a], *sets_[b])) return a;
   if (std::ranges::includes(*sets_[b], *sets_[a])) return b;
-  std::vector<NodeId> members;
-  std::ranges::set_union(*sets_[a], *sets_[b], std::back_inserter(members));
-  return intern(std::move(members));
+  wanted_.clear();
+  std::ranges::set_union(*sets_[a], *sets_[b], std::back_inserter(wanted_));
+  return intern_wanted();
+}
+
+IdSets::Set IdSets::single(NodeId id) {
+  wanted_ = {id};
+  return intern_wanted();
 }
 
 IdSets::Set IdSets::without(Set set, NodeId id) {
-  std::vector<NodeId> members = *sets_[set];
-  std::erase(members, id);
-  return intern(std::move(members));
+  wanted_ = *sets_[set];
+  std::erase(wanted_, id);
+  return intern_wanted();
 }
 
-IdSets::Set IdSets::intern(std::vector<NodeId> members) {
-  const auto [entry, is_new] = ids_.emplace(std::move(members), static_cast<Set>(sets_.size()));
+IdSets::Set IdSets::intern_wanted() {
+  const auto [entry, is_new] = ids_.try_emplace(wanted_, static_cast<Set>(sets_.size()));
   if (is_new) sets_.push_back(&entry->first);
   return entry->second;
+}
+
+size_t IdSets::Hash::operator()(const std::vector<NodeId>& members) const {
+  return absl::HashOf(members);
 }
 
 }  // namespace uir

@@ -1,7 +1,7 @@
 // Small sets of node ids, stored once each, so that an analysis can give every node a set.
 #pragma once
 
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "ir/graph.h"
@@ -13,18 +13,23 @@ class IdSets {
   using Set = uint32_t;
   static constexpr Set kEmpty = 0;
 
-  IdSets() { intern({}); }
+  IdSets() { intern_wanted(); }
 
   NodeIds operator[](Set set) const { return *sets_[set]; }  // in ascending order
   bool contains(Set set, NodeId id) const;
-  Set single(NodeId id) { return intern({id}); }
+  Set single(NodeId id);
   Set unite(Set a, Set b);
   Set without(Set set, NodeId id);
 
  private:
-  Set intern(std::vector<NodeId> members);
+  struct Hash {
+    size_t operator()(const std::vector<NodeId>& members) const;
+  };
 
-  std::map<std::vector<NodeId>, Set> ids_;
+  Set intern_wanted();
+
+  std::vector<NodeId> wanted_;  // a member, so that looking up a known set allocates nothing
+  std::unordered_map<std::vector<NodeId>, Set, Hash> ids_;
   std::vector<const std::vector<NodeId>*> sets_;
 };
 

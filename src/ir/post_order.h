@@ -12,8 +12,11 @@ namespace uir {
 // a node for which is_done(id) holds, and finish must make that hold.
 template <typename IsDone, typename Finish>
 void post_order(const Graph& graph, NodeId root, IsDone is_done, Finish finish) {
+  constexpr size_t kUsualDepth = 16;
   if (is_done(root)) return;
-  std::vector<std::pair<NodeId, size_t>> path{{root, 0}};
+  std::vector<std::pair<NodeId, uint32_t>> path;
+  path.reserve(kUsualDepth);
+  path.emplace_back(root, 0);
   while (!path.empty()) {
     const NodeId id = path.back().first;
     const size_t next = path.back().second++;

@@ -1,12 +1,14 @@
 #include "nest/linear.h"
 
 #include <algorithm>
-#include <map>
+
+#include <absl/container/inlined_vector.h>
 
 namespace uir {
 namespace {
 
 constexpr int kMostNodesTakenApart = 256;
+constexpr size_t kUsualTerms = 4;
 
 int64_t wrap(int64_t value) { return static_cast<int32_t>(value); }
 
@@ -65,20 +67,29 @@ Linear operator*(const Linear& a, int64_t factor) {
 // Taking the highest id first meets a shared node once, after all of its users.
 Linear linear_form(const Graph& graph, NodeId id) {
   Linear form;
-  std::map<NodeId, int64_t, std::greater<>> pending{{id, 1}};
+  absl::InlinedVector<Linear::Term, 8> pending{{id, 1}};  // in order of id
+  const auto add = [&](NodeId atom, int64_t scale) {
+    auto* const at = std::ranges::lower_bound(pending, atom, {}, &Linear::Term::atom);
+    if (at != pending.end() && at->atom == atom) {
+      at->scale += scale;
+    } else {
+      pending.insert(at, {atom, scale});
+    }
+  };
   for (int budget = kMostNodesTakenApart; !pending.empty(); --budget) {
-    const NodeId next = pending.begin()->first;
-    const int64_t scale = wrap(pending.begin()->second);
-    pending.erase(pending.begin());
+    const NodeId next = pending.back().atom;
+    const int64_t scale = wrap(pending.back().scale);
+    pending.pop_back();
     const Node& node = graph[next];
     if (scale == 0) continue;
     if (node.op == Op::Const) {
       form.constant = wrap(form.constant + scale * node.value().as_i32());
     } else if (node.op == Op::Add && budget > 0) {
-      for (NodeId operand : node.operands) pending[operand] += scale;
+      for (NodeId operand : node.operands) add(operand, scale);
     } else if (const auto scaling = as_scaling(graph, node); scaling && budget > 0) {
-      pending[scaling->atom] += wrap(scale * scaling->scale);
+      add(scaling->atom, wrap(scale * scaling->scale));
     } else {
+      form.terms.reserve(kUsualTerms);
       form.terms.push_back({next, scale});
     }
   }

@@ -166,7 +166,7 @@ std::vector<Rule> read_rules(std::string_view text, std::string_view file,
                              const std::vector<Rule>& others) {
   const auto source = std::make_shared<Source>();
   source->name = source->header.path = file;
-  decode(text, source);
+  decode(std::string(text), source);
   std::map<std::string, std::string> places;
   for (const Rule& rule : others) places[rule.name] = rule.place;
 

@@ -2,7 +2,10 @@
 //
 // A statement's own result keeps the statement's name. Every other node is named after the
 // statement that it came from, with a suffix for its role and a number if that is taken:
-// %sum_acc, %sum_at, %sum_2.
+// %sum_acc, %sum_at, %sum_2. The next pass starts again from `sum`, so that suffixes do not pile
+// up.
+#include <algorithm>
+
 #include <absl/container/flat_hash_map.h>
 
 #include "text/print.h"
@@ -28,6 +31,33 @@ std::string_view suffix_for(const Node& node) {
     case Op::Alloc: return "tmp";
     default: return "";
   }
+}
+
+// The whole words, between underscores, that both names start with.
+std::string_view shared_words(std::string_view a, std::string_view b) {
+  const size_t end = std::ranges::mismatch(a, b).in1 - a.begin();
+  const auto ends_word = [end](std::string_view name) {
+    return end == name.size() || name[end] == '_';
+  };
+  if (ends_word(a) && ends_word(b)) return a.substr(0, end);
+  const size_t underscore = a.substr(0, end).rfind('_');
+  return a.substr(0, underscore == std::string_view::npos ? 0 : underscore);
+}
+
+// What the names of all that came from one line of the user's start with is the user's name for it.
+using RootNames = absl::flat_hash_map<uint32_t, std::string_view>;
+RootNames root_names(const Source& source) {
+  RootNames roots;
+  for (StatementId id = 0; id < source.statements.size(); ++id) {
+    const uint32_t line = source.statements[id].line;
+    if (line != 0 && source.name_of(id).find('_') != std::string_view::npos)
+      roots.emplace(line, source.name_of(id));
+  }
+  for (StatementId id = 0; id < source.statements.size(); ++id) {
+    const auto root = roots.find(source.statements[id].line);
+    if (root != roots.end()) root->second = shared_words(root->second, source.name_of(id));
+  }
+  return roots;
 }
 
 class Namer {
@@ -69,8 +99,11 @@ class Namer {
   }
 
   std::string fresh_name(const Node& node) {
-    if (last_number_.empty()) reserve_source_names();
-    std::string stem(source_name(program_, node.origin));
+    if (last_number_.empty()) {
+      reserve_source_names();
+      if (program_.source && program_.source->has_header) roots_ = root_names(*program_.source);
+    }
+    std::string stem(root_name(node.origin));
     const std::string_view suffix = suffix_for(node);
     if (!suffix.empty()) stem += (stem.empty() ? "" : "_") + std::string(suffix);
     if (stem.empty()) stem = "t";
@@ -80,6 +113,12 @@ class Namer {
       name = stem + "_" + std::to_string(++last_number_[stem]);
     }
     return name;
+  }
+
+  std::string_view root_name(Origin origin) const {
+    const auto root = roots_.find(source_line(program_, origin));
+    return root == roots_.end() || root->second.empty() ? source_name(program_, origin)
+                                                        : root->second;
   }
 
   // Even the name of a statement that is gone would mislead if another node took it.
@@ -93,6 +132,7 @@ class Namer {
 
   const Program& program_;
   std::vector<std::string> names_;
+  RootNames roots_;
   std::vector<bool> is_claimed_;                            // by statement
   absl::flat_hash_map<std::string, uint32_t> last_number_;  // by each name that is taken
 };

@@ -1,10 +1,10 @@
 #include "text/parse.h"
 
-#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
-#include <boost/locale/encoding_utf.hpp>
+#include <utf8.h>
 
 #include "ir/limits.h"
 #include "text/pipe.h"
@@ -12,8 +12,6 @@
 
 namespace uir {
 namespace {
-
-using boost::locale::conv::utf_to_utf;
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr std::string_view kLittleEndianMark = "\xFF\xFE";
@@ -37,12 +35,14 @@ void decode_utf16(std::string_view bytes, const std::shared_ptr<Source>& source)
     units += static_cast<char16_t>(static_cast<uint8_t>(bytes[i + high]) << 8 |
                                    static_cast<uint8_t>(bytes[i + 1 - high]));
   }
-  source->text = utf_to_utf<char>(units);
-  const std::u16string kept = utf_to_utf<char16_t>(source->text);
-  if (kept == units && bytes.size() % 2 == 0) return;
-  units.erase(std::ranges::mismatch(units, kept).in1, units.end());
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(source->text));
+    if (bytes.size() % 2 == 0) return;
+  } catch (const utf8::invalid_utf16&) {
+    // The text so far says where.
+  }
   refuse(source, rule::kText, "the text starts as UTF-16, but is not valid UTF-16 here", "",
-         utf_to_utf<char>(units).size());
+         source->text.size());
 }
 
 void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& source) {
@@ -71,16 +71,18 @@ void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& sourc
 
 }  // namespace
 
-// The conversion skips what it cannot decode, so the first difference is the first bad byte.
-void decode(std::string_view bytes, const std::shared_ptr<Source>& source) {
+void decode(std::string bytes, const std::shared_ptr<Source>& source) {
   if (is_utf16(bytes)) {
     decode_utf16(bytes, source);
     return;
   }
-  if (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
-  source->text = utf_to_utf<char>(bytes.data(), bytes.data() + bytes.size());
-  if (source->text.size() == bytes.size()) return;
-  const size_t at = std::ranges::mismatch(bytes, source->text).in1 - bytes.begin();
+  if (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
+  const size_t at = utf8::find_invalid(bytes.begin(), bytes.end()) - bytes.begin();
+  if (at == bytes.size()) {
+    source->text = std::move(bytes);
+    return;
+  }
+  source->text = utf8::replace_invalid(bytes);
   refuse(source, rule::kText,
          fmt::format("the byte 0x{:02x} is not valid UTF-8", static_cast<uint8_t>(bytes[at])),
          "save the file as UTF-8", at);
@@ -105,7 +107,7 @@ std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Head
     refuse(source, rule::kPipes, "nothing came down the pipe",
            "the command before it may have failed");
   }
-  decode(std::exchange(input.bytes, {}), source);
+  decode(std::move(input.bytes), source);
   read_pipe_comments(input, source);
   source->header.dialect = input.dialect.value_or(source->header.dialect);
   source->header.week = input.week.value_or(source->header.week);

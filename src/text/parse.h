@@ -9,7 +9,7 @@
 namespace uir {
 
 // Sets source->text from UTF-8, or from UTF-16 that starts with its mark. Throws InvalidProgram.
-void decode(std::string_view bytes, const std::shared_ptr<Source>& source);
+void decode(std::string bytes, const std::shared_ptr<Source>& source);
 
 // Adds syntax errors to `errors` and carries on past them. Throws InvalidProgram if there is no
 // text to read at all, and UpstreamFailure (text/pipe.h). `defaults` serves where neither the

@@ -16,7 +16,7 @@
 namespace uir {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
+constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
 
 template <typename Predicate>
 std::string_view take_while(std::string_view& rest, Predicate holds) {
@@ -53,7 +53,7 @@ class ClassicReader {
     const std::string_view whole = rest_;
     const bool has_percent = rest_.starts_with('%');
     if (has_percent) rest_.remove_prefix(1);
-    const std::string_view name = take_while(rest_, is_name_char);
+    const std::string_view name = take_while(rest_, [](char c) { return is_name_char(c); });
     take_while(rest_, is_blank);
     const bool has_equals = rest_.starts_with('=');
     builder_.begin(whole, has_percent || has_equals ? name : name.substr(0, 0), number);

@@ -21,7 +21,8 @@ constexpr size_t kMostNameSearches = 20;
 SourceBuilder::SourceBuilder(Source& source, Diagnostics& errors)
     : source_(source), errors_(errors) {
   // Growing the table of names would take as long as filling it.
-  const size_t lines = std::ranges::count(source.text, '\n');
+  size_t lines = 0;
+  for (size_t at = 0; (at = source.text.find('\n', at)) != std::string::npos; ++at) ++lines;
   const size_t expected = std::min({lines, source.text.size() / 12, limits::kStatements});
   names_.reserve(expected);
   source.statements.reserve(expected + 1);

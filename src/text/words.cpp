@@ -88,7 +88,7 @@ std::optional<DType> parse_dtype(std::string_view word) {
 std::optional<Op> find_op(std::string_view word) {
   if (word.empty()) return std::nullopt;
   for (const OpInfo& op : all_ops()) {
-    if (op.spelling == word) return op.op;
+    if (op.spelling.starts_with(word[0]) && op.spelling == word) return op.op;
   }
   return std::nullopt;
 }
