@@ -97,7 +97,11 @@ NodeId Writer::specialized(NodeId expression) {
   Replacements replaced = bound_;
   return substitute(graph, kernel_.first_node, expression, replaced,
                     [&](NodeId storage, const Linear& offset) {
-                      return template_read(graph, storage, build(graph, offset));
+                      const NodeId at = [&] {
+                        const OriginScope scope(graph, graph.origin().derived());
+                        return build(graph, offset);
+                      }();
+                      return template_read(graph, storage, at);
                     });
 }
 
