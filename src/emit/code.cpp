@@ -9,31 +9,30 @@
 namespace uir::emit {
 
 void Code::add(std::string_view text, uint32_t source_line) {
-  for (size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
-    end = text.find('\n');
-    lines_.push_back({std::string(text.substr(0, end)), source_line});
+  (text_ += text) += '\n';
+  for (size_t at = 0; at != std::string_view::npos; text.remove_prefix(at + 1)) {
+    at = text.find('\n');
+    source_lines_.push_back(source_line);
   }
 }
 
 void Code::add(Code code) {
-  for (Line& line : code.lines_) lines_.push_back(std::move(line));
+  if (empty()) {
+    *this = std::move(code);
+    return;
+  }
+  text_ += code.text_;
+  source_lines_.insert(source_lines_.end(), code.source_lines_.begin(), code.source_lines_.end());
 }
 
-void Code::add_indented(Code code) {
-  for (Line& line : code.lines_) line.text.insert(0, "  ");
-  add(std::move(code));
-}
-
-void Code::add_block(std::string_view head, Code body, uint32_t source_line) {
-  add(head.empty() ? "{" : fmt::format("{} {{", head), source_line);
-  add_indented(std::move(body));
+void Code::add_block(std::string_view head, const Code& body, uint32_t source_line) {
+  text_ += head;
+  add(head.empty() ? "{" : " {", source_line);
+  body.for_each_line([&](std::string_view line, uint32_t its_source) {
+    text_ += "  ";
+    add(line, its_source);
+  });
   add("}", source_line);
-}
-
-std::string Code::text() const {
-  std::string all;
-  for (const Line& line : lines_) (all += line.text) += '\n';
-  return all;
 }
 
 std::string_view c_type(DType dtype) {

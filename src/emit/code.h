@@ -10,25 +10,35 @@
 
 namespace uir::emit {
 
-struct Line {
-  std::string text;
-  uint32_t source_line = 0;
-};
-
 class Code {
  public:
   // `text` may hold several lines.
   void add(std::string_view text, uint32_t source_line = 0);
   void add(Code code);
-  void add_indented(Code code);
   // `head { body }`, on several lines.
-  void add_block(std::string_view head, Code body, uint32_t source_line = 0);
+  void add_block(std::string_view head, const Code& body, uint32_t source_line = 0);
 
-  const std::vector<Line>& lines() const { return lines_; }
-  std::string text() const;
+  bool empty() const { return text_.empty(); }
+  // Every line ends with a newline.
+  const std::string& text() const& { return text_; }
+  std::string text() && { return std::move(text_); }
+  // For each line, or 0.
+  const std::vector<uint32_t>& source_lines() const { return source_lines_; }
+
+  // Calls visit(line, its source line).
+  template <typename Visit>
+  void for_each_line(Visit visit) const {
+    std::string_view rest = text_;
+    for (const uint32_t source_line : source_lines_) {
+      const size_t end = rest.find('\n');
+      visit(rest.substr(0, end), source_line);
+      rest.remove_prefix(end + 1);
+    }
+  }
 
  private:
-  std::vector<Line> lines_;
+  std::string text_;
+  std::vector<uint32_t> source_lines_;
 };
 
 std::string_view c_type(DType dtype);

@@ -45,7 +45,9 @@ class Emitter {
     code.add(fmt::format("// Made by uir from {}.", c_string(context_.program.header.path)));
     code.add(prelude(file_.plain, file_.vectors, options_));
     code.add(std::move(file_.plain));
-    return assemble(code);
+    if (options_.line_directives) code = with_line_directives(code);
+    std::vector<uint32_t> source_lines = code.source_lines();
+    return {std::move(code).text(), header(context_, buffer_names_), std::move(source_lines)};
   }
 
  private:
@@ -55,91 +57,111 @@ class Emitter {
     size_t lines = 0;
     std::string callee;
   };
+  using Captures = std::vector<Scope::Capture>;
   struct Member {
-    Family* family;
-    std::vector<Scope::Capture> captures;
+    Family* family = nullptr;  // null if no other loop is like it
+    Captures captures;
   };
 
   void write_statements() {
-    std::map<NodeId, Member> loops;
-    for (const Statement& statement : context_.body) {
-      if (graph_[statement.node].op == Op::Range)
-        loops.emplace(statement.node, join_family(statement));
-    }
+    std::map<NodeId, Member> loops = find_families();
     for (const Statement& statement : context_.body) {
       const auto loop = loops.find(statement.node);
-      if (loop == loops.end() || !needs_function(statement, *loop->second.family, loops.size())) {
+      if (loop == loops.end() || !needs_function(statement, loop->second.family, loops.size())) {
         kernel_.write(statement);
         continue;
       }
-      std::string& callee = loop->second.family->callee;
-      if (callee.empty()) callee = add_functions(statement, loop->second.captures);
-      kernel_.write_call(statement, callee, loop->second.captures, bases_for(context_, statement));
+      auto& [family, captures] = loop->second;
+      const Bases bases = bases_for(context_, statement);
+      std::string own_callee;
+      std::string& callee = family == nullptr ? own_callee : family->callee;
+      if (callee.empty()) callee = add_functions(statement, bases, captures);
+      kernel_.write_call(statement, callee, captures, bases);
     }
   }
 
-  bool needs_function(const Statement& loop, const Family& family, size_t loops) const {
+  bool needs_function(const Statement& loop, const Family* family, size_t loops) const {
     return context_.lanes.has_vectors(loop) || loops > kMostLoopsInKernel ||
-           (family.members > 1 && family.lines >= kWorthSharing);
+           (family != nullptr && family->members > 1 && family->lines >= kWorthSharing);
+  }
+
+  // Only loops with the same kinds of statement in the same order are written out to compare.
+  std::map<NodeId, Member> find_families() {
+    std::map<std::vector<Op>, std::vector<const Statement*>> by_outline;
+    for (const Statement& loop : context_.body) {
+      if (graph_[loop.node].op != Op::Range) continue;
+      std::vector<Op> outline;
+      for_each_statement(loop.body, [&](NodeId id) { outline.push_back(graph_[id].op); });
+      by_outline[outline].push_back(&loop);
+    }
+    std::map<NodeId, Member> members;
+    for (const auto& [outline, loops] : by_outline) {
+      for (const Statement* loop : loops)
+        members[loop->node] = loops.size() == 1 ? Member() : join_family(*loop);
+    }
+    return members;
   }
 
   Member join_family(const Statement& loop) {
     File trial;
     trial.is_trial = true;
-    Function function(context_, trial, Style::Unrolled, 1, bases_for(context_, loop));
-    function.write_loop(loop);
-    function.finish("f", 0);
-    std::vector<Scope::Capture> captures = function.scope().captures();
+    const Bases bases = bases_for(context_, loop);
+    Captures captures;
+    const auto write = [&](Style style) {
+      Function function(context_, trial, style, 1, bases);
+      function.take_parameters(captures);
+      function.write_loop(loop);
+      function.finish("f", 0);
+      captures = function.scope().captures();
+    };
+    write(Style::Unrolled);
     // Vector code takes an offset apart, and so may need its terms where plain code needs their
     // sum.
     const auto may_be_offset = [&](const Scope::Capture& capture) {
       return graph_[capture.node].dtype == DType::I32 && graph_[capture.node].is_value();
     };
-    if (context_.lanes.has_vectors(loop) && std::ranges::any_of(captures, may_be_offset)) {
-      Function vectors(context_, trial, Style::Vectors, 1, bases_for(context_, loop));
-      vectors.take_parameters(captures);
-      vectors.write_loop(loop);
-      vectors.finish("f", 0);
-      captures = vectors.scope().captures();
-    }
+    if (context_.lanes.has_vectors(loop) && std::ranges::any_of(captures, may_be_offset))
+      write(Style::Vectors);
     Family& family = families_[trial.plain.text() + trial.vectors.text()];
     ++family.members;
-    family.lines = trial.plain.lines().size();
+    family.lines = trial.plain.source_lines().size();
     return {&family, std::move(captures)};
   }
 
-  // Returns what to call.
-  std::string add_functions(const Statement& loop, const std::vector<Scope::Capture>& parameters) {
-    const auto add = [&](const std::string& name, Style style) {
-      Function function(context_, file_, style, 1, bases_for(context_, loop));
+  // Returns what to call, and adds to `parameters` whatever else the functions need.
+  std::string add_functions(const Statement& loop, const Bases& bases, Captures& parameters) {
+    const auto write = [&](Function& function) {
       function.take_parameters(parameters);
       function.write_loop(loop);
-      function.finish(name, context_.line_of(loop.node));
-      return name;
+      parameters = function.scope().captures();
     };
     const NodeId last_write = accesses_in(graph_, loop).back();
-    const std::string name =
+    std::string name =
         "uir_" + file_.names.fresh("fill_" + context_.wanted_name(storage_of(graph_[last_write])));
-    if (!context_.lanes.has_vectors(loop)) return add(name, Style::Unrolled);
-    if (options_.target.feature.empty()) return add(name, Style::Vectors);
-    add(fmt::format("{}_{}", name, options_.target.name), Style::Vectors);
-    return fmt::format("UIR_BEST({})", add(name, Style::Fallback));
+    const uint32_t line = context_.line_of(loop.node);
+    const bool has_vectors = context_.lanes.has_vectors(loop);
+    Function best(context_, file_, has_vectors ? Style::Vectors : Style::Unrolled, 1, bases);
+    write(best);
+    if (!has_vectors || options_.target.feature.empty()) {
+      best.finish(name, line);
+      return name;
+    }
+    Function fallback(context_, file_, Style::Fallback, 1, bases);
+    write(fallback);
+    fallback.finish(name, line);
+    best.take_parameters(parameters);
+    best.finish(fmt::format("{}_{}", name, options_.target.name), line);
+    return fmt::format("UIR_BEST({})", name);
   }
 
-  EmittedC assemble(const Code& code) const {
-    EmittedC result{.header = header(context_, buffer_names_)};
-    const auto add = [&](std::string_view text, uint32_t source_line) {
-      (result.code += text) += '\n';
-      result.source_lines.push_back(source_line);
-    };
-    for (const Line& line : code.lines()) {
-      if (options_.line_directives && line.source_line != 0) {
-        add(fmt::format("#line {} {}", line.source_line, c_string(context_.program.header.path)),
-            0);
-      }
-      add(line.text, line.source_line);
-    }
-    return result;
+  Code with_line_directives(const Code& code) const {
+    const std::string path = c_string(context_.program.header.path);
+    Code tied;
+    code.for_each_line([&](std::string_view line, uint32_t source_line) {
+      if (source_line != 0) tied.add(fmt::format("#line {} {}", source_line, path));
+      tied.add(line, source_line);
+    });
+    return tied;
   }
 
   Context context_;

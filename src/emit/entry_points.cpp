@@ -78,7 +78,7 @@ Code entry_points(const Context& context, const std::vector<std::string>& buffer
 
   Code code = arena_definition(context.storage);
   code.add("");
-  code.add_block(signature(context, reentrant, declarators), std::move(body));
+  code.add_block(signature(context, reentrant, declarators), body);
   if (!reentrant) return code;
 
   const std::string& name = context.options.name;

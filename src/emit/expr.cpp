@@ -91,11 +91,11 @@ Expr infix(const Expr& left, std::string_view symbol, const Expr& right) {
   const Binding binding = binding_of(symbol);
   const Binding tighter = binding == Binding::Sum ? Binding::Product : Binding::Prefix;
   const bool compares = symbol == "<" || symbol == "<=";
-  const std::string first = left.as(compares                    ? Binding::Sum
-                                    : binding == Binding::Loose ? tighter
-                                                                : binding);
-  return {fmt::format("{} {} {}", first, symbol, right.as(compares ? Binding::Sum : tighter)),
-          binding, left.is_vector || right.is_vector};
+  std::string text = left.as(compares                    ? Binding::Sum
+                             : binding == Binding::Loose ? tighter
+                                                         : binding);
+  text.append(" ").append(symbol).append(" ").append(right.as(compares ? Binding::Sum : tighter));
+  return {std::move(text), binding, left.is_vector || right.is_vector};
 }
 
 Expr call(std::string_view function, std::initializer_list<Expr> arguments) {

@@ -1,7 +1,5 @@
 #include "emit/function.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "emit/prelude.h"
@@ -41,7 +39,11 @@ bool has_word(std::string_view text, std::string_view word) {
   return false;
 }
 
-bool is_unrolled(const Line& line) { return line.text.starts_with("#pragma GCC unroll"); }
+// Whether it holds an unrolled loop, other than inside another loop.
+bool is_unrolled(const Code& body) {
+  return body.text().starts_with("#pragma GCC unroll") ||
+         body.text().find("\n#pragma GCC unroll") != std::string::npos;
+}
 
 }  // namespace
 
@@ -170,20 +172,20 @@ void Function::write_prefetches(NodeId loop) {
 // A counter is as wide as a pointer. With UBSan, Clang can take minutes to reason about the checks
 // on an unrolled tile of narrower offsets. Values do not change, since plain arithmetic never
 // wraps.
-void Function::add_for(NodeId range, const std::string& counter, Code body, int64_t step) {
+void Function::add_for(NodeId range, const std::string& counter, const Code& body, int64_t step) {
   const std::string trips = values_.of(graph_[range].operands[0]).as(Binding::Sum);
   const uint32_t line = context_.line_of(range);
   if (graph_[range].axis() == Axis::Upcast && style_ != Style::Fallback) {
     scope_.innermost().add(fmt::format("#pragma GCC unroll {}", trips), line);
   } else if (style_ != Style::Fallback && context_.bounds.of(range).hi < kLongestUnrollable &&
-             std::ranges::any_of(body.lines(), is_unrolled)) {
+             is_unrolled(body)) {
     // It is unrolled enough. More only costs compile time and code size.
     scope_.innermost().add("#pragma GCC unroll 1", line);
   }
   const std::string advance = step == 1 ? "++" : fmt::format(" += {}", step);
   scope_.innermost().add_block(
-      fmt::format("for (ptrdiff_t {0} = 0; {0} < {1}; {0}{2})", counter, trips, advance),
-      std::move(body), line);
+      fmt::format("for (ptrdiff_t {0} = 0; {0} < {1}; {0}{2})", counter, trips, advance), body,
+      line);
 }
 
 void Function::write_vector_loop(const Statement& loop) {
@@ -197,7 +199,7 @@ void Function::write_vector_loop(const Statement& loop) {
   if (is_one_vector) {
     scope_.innermost().add(std::move(body));
   } else {
-    add_for(loop.node, counter, std::move(body), lanes);
+    add_for(loop.node, counter, body, lanes);
     scope_.release_name(counter);
   }
 }
@@ -248,7 +250,7 @@ void Function::write_transposing_loops(const Statement& outer) {
       scope_.address(storage, values_.of(values_.offset_form(graph_[store]).without(outer.node)));
   Code stores;
   stores.add(fmt::format("*({} *){} = {}[{}];", real, place.text, rows, counter), line);
-  add_for(inner.node, counter, std::move(stores));
+  add_for(inner.node, counter, stores);
   scope_.release_name(counter);
 }
 
@@ -315,11 +317,10 @@ void Function::finish(std::string_view name, uint32_t source_line,
                       std::string_view first_parameter) {
   std::vector<std::string> parameters;
   if (!first_parameter.empty()) parameters.emplace_back(first_parameter);
-  const std::string body = scope_.innermost().text();
   for (const Scope::Capture& capture : scope_.captures()) {
     parameters.push_back(scope_.parameter(capture));
     // Only this loop's other version may need it.
-    if (!has_word(body, capture.name))
+    if (!has_word(scope_.innermost().text(), capture.name))
       scope_.innermost().add(fmt::format("(void){};", capture.name));
   }
   destination().add("");

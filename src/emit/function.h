@@ -49,7 +49,7 @@ class Function {
   void write_prefetches(NodeId loop);
   Code body_of(const Statement& loop);
   Code close_block(NodeId loop);
-  void add_for(NodeId range, const std::string& counter, Code body, int64_t step = 1);
+  void add_for(NodeId range, const std::string& counter, const Code& body, int64_t step = 1);
   std::string arguments_for(const std::vector<Scope::Capture>& captures, const Bases& bases = {});
   std::string_view attribute() const;
   Code& destination() { return style_ == Style::Vectors ? file_.vectors : file_.plain; }

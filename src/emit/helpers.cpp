@@ -54,22 +54,32 @@ void for_each_line(std::string_view file, Visit visit) {
   }
 }
 
-// From the comment `// TITLE.` to the end of the file.
-std::string_view from_heading(std::string_view file, std::string_view title) {
-  return file.substr(std::min(file.find(fmt::format("\n// {}.\n", title)), file.size()));
+// The text of each function, by its name. Of two with one name, the first counts.
+using Functions = std::map<std::string_view, std::string_view>;
+
+// A function starts at the left margin, and ends with a brace on that line or at the margin.
+Functions functions_in(std::string_view file) {
+  Functions functions;
+  const char* start = nullptr;
+  for_each_line(file, [&](std::string_view line) {
+    if (line[0] == ' ') return;
+    if (line[0] != '}') start = line.data();
+    if (!line.ends_with('}')) return;
+    const std::string_view text(start, line.data() + line.size());
+    const size_t name = text.find("uir_");
+    functions.emplace(text.substr(name, text.find('(') - name), text);
+  });
+  return functions;
 }
 
-// The text of the first function of that name, or nothing. It ends at a brace that ends either its
-// first line or a line of its own.
-std::string_view function_in(std::string_view file, std::string_view name) {
-  const std::string call = fmt::format(" {}(", name);
-  for (size_t at = file.find(call); at != std::string_view::npos; at = file.find(call, at + 1)) {
-    const std::string_view rest = file.substr(file.rfind('\n', at) + 1);
-    if (rest.find(' ') != rest.find(call)) continue;
-    const size_t line_end = rest.find('\n');
-    return rest.substr(0, rest[line_end - 1] == '}' ? line_end : rest.find("\n}") + 2);
-  }
-  return {};
+std::string_view find(const Functions& functions, std::string_view name) {
+  const auto function = functions.find(name);
+  return function == functions.end() ? "" : function->second;
+}
+
+// Where the comment `// TITLE.` starts, or else the end of the file.
+size_t heading_in(std::string_view file, std::string_view title) {
+  return std::min(file.find(fmt::format("// {}.\n", title)), file.size());
 }
 
 // The twin of a recipe that works in place on an array of vectors, a statement at a time.
@@ -91,27 +101,16 @@ std::string interleaved(std::string_view recipe, std::string_view name, int64_t 
   return text + "}";
 }
 
-std::string scalar_source(std::string_view name) {
-  const std::string_view helpers =
-      kHelpers.substr(0, kHelpers.size() - from_heading(kHelpers, "Vectors").size());
-  const std::string_view helper = function_in(helpers, name);
-  return std::string(helper.empty() ? function_in(kRecipes, name) : helper);
-}
-
 // The vector forms of the recipe uir_sin are uir_vsin and uir_each_sin.
-std::string vector_source(std::string_view name, const Target& target) {
+std::string vector_recipe(const Functions& recipes, std::string_view name, const Target& target) {
   const auto recipe_after = [&](std::string_view prefix) {
     return name.starts_with(prefix)
-               ? function_in(kRecipes, fmt::format("uir_{}", name.substr(prefix.size())))
+               ? find(recipes, fmt::format("uir_{}", name.substr(prefix.size())))
                : "";
   };
-  for (const std::string_view source :
-       {function_in(from_heading(kInstructions, target.name), name),
-        function_in(from_heading(kHelpers, "Vectors"), name), recipe_after("uir_v")}) {
-    if (!source.empty()) return std::string(source);
-  }
   const std::string_view recipe = recipe_after("uir_each_");
-  return recipe.empty() ? "" : interleaved(recipe, name, target.interleaved_vectors());
+  return recipe.empty() ? std::string(recipe_after("uir_v"))
+                        : interleaved(recipe, name, target.interleaved_vectors());
 }
 
 Renaming scalar_vocabulary() {
@@ -187,19 +186,31 @@ struct Definer {
 }  // namespace
 
 void add_words(std::string_view text, Words& words) {
-  for_each_piece(text, [&](std::string_view piece) {
-    const bool matters = piece.starts_with("uir_") || piece.starts_with("UIR_") ||
-                         piece.starts_with("mem") || piece == "NAN" || piece == "INFINITY";
-    if (matters) words.emplace(piece);
-  });
+  for (const std::string_view start : {"uir_", "UIR_", "mem", "NAN", "INFINITY"}) {
+    for (size_t at = text.find(start); at != std::string_view::npos;
+         at = text.find(start, at + 1)) {
+      if (at > 0 && is_name_char(text[at - 1])) continue;
+      words.emplace(text.begin() + at,
+                    std::find_if_not(text.begin() + at, text.end(), is_name_char));
+    }
+  }
 }
 
 Code scalar_helpers(Words& words) {
-  return Definer{scalar_source, scalar_vocabulary(), "static inline "}.define_all(words);
+  Functions functions = functions_in(kHelpers.substr(0, heading_in(kHelpers, "Vectors")));
+  functions.merge(functions_in(kRecipes));
+  const auto source_of = [&](std::string_view name) { return std::string(find(functions, name)); };
+  return Definer{source_of, scalar_vocabulary(), "static inline "}.define_all(words);
 }
 
 Code vector_helpers(const Target& target, Words& words) {
-  const auto source_of = [&](std::string_view name) { return vector_source(name, target); };
+  Functions functions = functions_in(kInstructions.substr(heading_in(kInstructions, target.name)));
+  functions.merge(functions_in(kHelpers.substr(heading_in(kHelpers, "Vectors"))));
+  const Functions recipes = functions_in(kRecipes);
+  const auto source_of = [&](std::string_view name) {
+    const std::string_view helper = find(functions, name);
+    return helper.empty() ? vector_recipe(recipes, name, target) : std::string(helper);
+  };
   return Definer{source_of, vector_vocabulary(target), "UIR_INLINE "}.define_all(words);
 }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "text/words.h"
+
 namespace uir::emit {
 namespace {
 
@@ -25,12 +27,15 @@ constexpr std::string_view kMathFunctions =
     " rint round scalbln scalbn sin sinh sqrt tan tanh tgamma trunc ";
 
 bool is_listed(std::string_view list, std::string_view name) {
-  return list.find(fmt::format(" {} ", name)) != std::string_view::npos;
+  if (name.empty() || name[0] == ' ') return false;
+  for (size_t at = list.find(name); at != std::string_view::npos; at = list.find(name, at + 1)) {
+    if (list[at - 1] == ' ' && list[at + name.size()] == ' ') return true;
+  }
+  return false;
 }
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
-bool is_word_character(char c) { return is_letter(c) || c == '_' || (c >= '0' && c <= '9'); }
 
 bool has_free_start(std::string_view name) {
   const bool is_vector_type = name.size() > 4 && name.substr(1, 3) == "32x";
@@ -46,7 +51,8 @@ bool could_be_macro(std::string_view name) {
 }  // namespace
 
 bool is_free_identifier(std::string_view name) {
-  return has_free_start(name) && std::ranges::all_of(name, is_word_character) &&
+  return has_free_start(name) &&
+         std::ranges::all_of(name, [](char c) { return is_name_char(c); }) &&
          !name.ends_with("_t") && !is_listed(kReserved, name);
 }
 
@@ -57,7 +63,7 @@ bool is_math_function(std::string_view name) {
 }
 
 std::string Names::fresh(std::string_view wanted) {
-  std::string stem = fmt::format("{}{}", has_free_start(wanted) ? "" : "v", wanted);
+  std::string stem = std::string(has_free_start(wanted) ? "" : "v").append(wanted);
   if (!is_free_identifier(stem) || could_be_macro(stem)) stem += '_';
   std::string name = stem;
   while (is_taken(name)) name = fmt::format("{}_{}", stem, ++last_number_[stem] + 1);

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
+
+#include <absl/container/btree_set.h>
 
 namespace uir::emit {
 
@@ -26,7 +27,7 @@ class Names {
   bool is_taken(const std::string& name) const;
 
   const Names* outer_;
-  std::set<std::string> taken_;
+  absl::btree_set<std::string> taken_;
   std::map<std::string, int> last_number_;
 };
 

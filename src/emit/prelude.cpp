@@ -108,7 +108,7 @@ Code only_where_possible(Code vector_code, const Target& target) {
 }
 
 void add_paragraph(Code& code, Code paragraph) {
-  if (paragraph.lines().empty()) return;
+  if (paragraph.empty()) return;
   code.add("");
   code.add(std::move(paragraph));
 }
@@ -121,16 +121,16 @@ std::string vector_type(DType dtype, const Target& target) {
 
 Code prelude(const Code& plain_code, const Code& vector_code, const EmitOptions& options) {
   Words words;
-  for (const Line& line : plain_code.lines()) add_words(line.text, words);
-  for (const Line& line : vector_code.lines()) add_words(line.text, words);
+  add_words(plain_code.text(), words);
+  add_words(vector_code.text(), words);
   Code scalar = scalar_helpers(words);
-  Code vector = vector_code.lines().empty() ? Code() : vector_helpers(options.target, words);
+  Code vector = vector_code.empty() ? Code() : vector_helpers(options.target, words);
 
   Code code = declarations(words, options);
   add_paragraph(code, std::move(scalar));
-  if (!vector_code.lines().empty()) {
+  if (!vector_code.empty()) {
     Code vectors = vector_definitions(options, words);
-    if (!vector.lines().empty()) {
+    if (!vector.empty()) {
       vectors.add("#define UIR_INLINE UIR_CPU static inline __attribute__((always_inline))");
     }
     add_paragraph(vectors, std::move(vector));

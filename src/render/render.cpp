@@ -36,12 +36,24 @@ class Attempts {
     }
   }
 
+  bool fits_untiled() {
+    swap_with_plain();
+    const bool plain_fits = fits();
+    swap_with_plain();
+    return plain_fits;
+  }
+
   bool fits_with(size_t count) {
     tile_heaviest(count);
     return fits();
   }
 
  private:
+  void swap_with_plain() {
+    std::swap(nest_.body, plain_body_);
+    std::swap(nest_.private_allocs, plain_private_);
+  }
+
   Nest& nest_;
   const RenderOptions& options_;
   Block plain_body_;
@@ -54,10 +66,10 @@ Tuned tune(Nest nest, const RenderOptions& options) {
   rangeify(nest);
   Attempts attempts(nest, options);
   size_t too_many = nest.body.size() + 1;
-  const bool has_budget =
-      options.max_bytes != 0 && has_heavy_loops(nest, options.tile) && attempts.fits();
+  const bool has_budget = options.max_bytes != 0 && has_heavy_loops(nest, options.tile);
   std::vector<Decision> decisions = attempts.tile_heaviest(SIZE_MAX);
-  if (!has_budget || attempts.fits()) return {std::move(nest), std::move(decisions)};
+  if (!has_budget || attempts.fits() || !attempts.fits_untiled())
+    return {std::move(nest), std::move(decisions)};
 
   size_t enough = 0;
   while (too_many - enough > 1) {
