@@ -1,6 +1,7 @@
-#!/usr/bin/env bash
+#!/bin/bash
 # Joins the tools into a pipe. This is only plumbing: -v prints a pipe that you can run yourself.
 # An ordinary compile forks nothing but the tools, since starting processes is most of its time.
+# That is also why the first line names bash itself, not env.
 set -euo pipefail
 
 usage() {

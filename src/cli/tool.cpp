@@ -172,6 +172,8 @@ void Tool::write_program(Program program, const PrintOptions& options) const {
     Input printed{.bytes = print_program(program, options)};
     program = {};  // the check builds a graph as large
     write(uir::read_program(std::move(printed), {.reads_data_files = false}).source->text);
+    // The next pass waits for the end of the pipe. It can start while this process is torn down.
+    if (output_ == "-" && stdout_is_pipe()) close(STDOUT_FILENO);
   } catch (const InvalidProgram& error) {
     report_bug(*error.source, error.errors, "made a program that is not valid");
     throw Exit{kOurBug};
