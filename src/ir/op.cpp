@@ -89,4 +89,13 @@ std::string_view spelling(Axis axis) {
   }
 }
 
+Op meaning_in_10_411(Op op) {
+  switch (op) {
+    case Op::Div: return Op::FloorDiv;
+    case Op::Mod: return Op::FloorMod;
+    case Op::Shl: return Op::MaskedShl;
+    default: return op;
+  }
+}
+
 }  // namespace uir

@@ -58,6 +58,8 @@ std::span<const OpInfo> all_ops();
 const OpInfo& info(Op op);
 inline std::string_view spelling(Op op) { return info(op).spelling; }
 std::string_view spelling(Axis axis);
+// The op that 10-411 means by a classic op's spelling. What a cast means depends on its types too.
+Op meaning_in_10_411(Op op);
 
 inline bool is_elementwise(Op op) { return info(op).op_class == OpClass::Elementwise; }
 inline bool is_movement(Op op) { return info(op).op_class == OpClass::Movement; }

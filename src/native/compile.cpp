@@ -8,9 +8,7 @@ namespace uir {
 
 LoadedKernel compile(Program program, const NativeOptions& options) {
   Nest nest = linearize(options.optimize ? simplify(std::move(program)) : std::move(program));
-  nest.program.asserts.clear();
-  nest.program.out = kNoNode;
-  remove_dead_statements(nest);
+  keep_only_buffers(nest);
   if (options.optimize) {
     nest = tune(std::move(nest), options.render).nest;
   } else {

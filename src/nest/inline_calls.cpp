@@ -130,13 +130,6 @@ class Inliner {
   size_t copied_ = 0;
 };
 
-bool has_calls(const Graph& graph) {
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Op::Call) return true;
-  }
-  return false;
-}
-
 std::vector<bool> touches_memory_or_loops(const Graph& graph) {
   std::vector<bool> touches(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
@@ -149,6 +142,13 @@ std::vector<bool> touches_memory_or_loops(const Graph& graph) {
 }
 
 }  // namespace
+
+bool has_calls(const Graph& graph) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op == Op::Call) return true;
+  }
+  return false;
+}
 
 Program inline_calls(Program program, const InlineOptions& options) {
   const Graph& graph = program.graph;

@@ -5,6 +5,8 @@
 
 namespace uir {
 
+bool has_calls(const Graph& graph);
+
 struct InlineOptions {
   // For running: under an assert that reaches no memory and no loop, an argument is computed even
   // if the body ignores it. Such a call becomes `Hold result arguments...`.

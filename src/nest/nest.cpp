@@ -75,4 +75,10 @@ void remove_dead_statements(Nest& nest) {
   nest.body = statements_needed_by(nest.program.graph, std::move(nest.body), nest.program.roots());
 }
 
+void keep_only_buffers(Nest& nest) {
+  nest.program.asserts.clear();
+  nest.program.out = kNoNode;
+  remove_dead_statements(nest);
+}
+
 }  // namespace uir

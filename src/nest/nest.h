@@ -59,5 +59,7 @@ void for_each_statement(const Block& block, Visit&& visit) {
 Block statements_needed_by(const Graph& graph, Block body, NodeIds roots);
 // Drops the statements that no buffer, assert or %out depends on, and the loops that leaves empty.
 void remove_dead_statements(Nest& nest);
+// Leaves what compiled code does: asserts and %out mean nothing to C once loads have their places.
+void keep_only_buffers(Nest& nest);
 
 }  // namespace uir

@@ -86,10 +86,7 @@ Tuned tune(Nest nest, const RenderOptions& options) {
 
 Rendered render(Program program, const RenderOptions& options) {
   Nest nest = linearize(std::move(program));
-  // By now the asserts have had their say in where loads run, which is all that they mean to C.
-  nest.program.asserts.clear();
-  nest.program.out = kNoNode;
-  remove_dead_statements(nest);
+  keep_only_buffers(nest);
   if (!has_tensor_ops(nest)) return {emit_c(nest, options.emit)};
   Tuned tuned = tune(std::move(nest), options);
   return {emit_c(tuned.nest, options.emit), std::move(tuned.note)};

@@ -21,14 +21,8 @@ DType result_dtype(const Term& term, DType last) {
 
 Op op_of(const Term& term, Dialect dialect, DType last) {
   if (dialect == Dialect::Classic) return term.op;
-  switch (term.op) {
-    case Op::Div: return Op::FloorDiv;
-    case Op::Mod: return Op::FloorMod;
-    case Op::Shl: return Op::MaskedShl;
-    case Op::Cast:
-      return last == DType::F32 && term.target == DType::I32 ? Op::ClampedCast : Op::Cast;
-    default: return term.op;
-  }
+  const bool clamps = term.op == Op::Cast && last == DType::F32 && term.target == DType::I32;
+  return clamps ? Op::ClampedCast : meaning_in_10_411(term.op);
 }
 
 NodeId apply(Graph& graph, Dialect dialect, const Term& term, NodeIds operands) {

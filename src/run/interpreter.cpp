@@ -21,13 +21,6 @@
 namespace uir {
 namespace {
 
-bool has_calls(const Graph& graph) {
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Op::Call) return true;
-  }
-  return false;
-}
-
 // Afterwards, node_of_statement says what became of each of the `watched`.
 Program without_calls(Program program, NodeIds watched) {
   program.node_of_statement.assign(watched.begin(), watched.end());

@@ -103,15 +103,6 @@ NodeId build_cast(const Site& site) {
   return site.graph().convert(clamps ? Op::ClampedCast : site.op, site.operands[0], dtype);
 }
 
-Op meaning_in_10_411(Op op) {
-  switch (op) {
-    case Op::Div: return Op::FloorDiv;
-    case Op::Mod: return Op::FloorMod;
-    case Op::Shl: return Op::MaskedShl;
-    default: return op;
-  }
-}
-
 bool is_nest_of_literals(const Graph& graph, NodeId root) {
   absl::flat_hash_set<NodeId> seen;
   for (std::vector<NodeId> pending{root}; !pending.empty();) {
