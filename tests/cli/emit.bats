@@ -227,3 +227,15 @@ END
   uir-run loops.uir
   run -1 grep '= reshape' loops.uir
 }
+
+@test "tiling gives a load's name to no index arithmetic" {
+  uir-rangeify "$ROOT/examples/matmul.uir" | uir-tile --target=avx2 >tiled.uir
+  grep -q '= load' tiled.uir
+  run -1 grep -E '^%(a|b)(_val)? = (add|mul)' tiled.uir
+}
+
+@test "suffixes do not pile up on a name as it goes through the passes" {
+  uir-rangeify "$ROOT/examples/matmul.uir" | uir-tile --target=avx2 >tiled.uir
+  grep -q '^%sum_acc' tiled.uir
+  run -1 grep -E '^%[a-z]+_(acc|val|at|put)_[a-z]' tiled.uir
+}
