@@ -132,11 +132,11 @@ done
 commands=() pipe=''
 for stage in "${stages[@]}"; do
   commands+=("${passes[$stage]-uir-$stage${options[all]-}${options[$stage]-}}")
-  pipe+="${pipe:+ | }${commands[-1]}"
+  pipe+="${pipe:+ | }${passes[$stage]+( }${commands[-1]}${passes[$stage]+ )}"
 done
 to_file=''
 [[ -z $output ]] || printf -v to_file ' -o %q' "$output"
-pipe+=$to_file
+if [[ -z ${passes[$stage]-} ]]; then pipe+=$to_file; elif [[ $output != - ]]; then pipe+=${to_file/-o/>}; fi
 [[ -z $verbose ]] || printf '%s\n' "$pipe" >&2
 
 if [[ -z $dump$verify && ${#passes[@]} == 0 || ${#stages[@]} == 1 ]]; then
@@ -162,7 +162,10 @@ for i in "${!stages[@]}"; do
   (set +eu && { [[ -z $before ]] || exec <"$before"; } && eval "${commands[i]}") >"$after" || status=$?
   if ((status)); then
     rm -f -- "$after"
-    [[ -z ${passes[$stage]-} ]] || echo "mlc.sh: the $stage pass exited $status: ${passes[$stage]}" >&2
+    if [[ ${passes[$stage]-} ]]; then echo "mlc.sh: the $stage pass exited $status: ${passes[$stage]}" >&2
+    elif [[ $before && -z $verify && ${passes[${stages[i - 1]}]-} ]]; then
+      echo "mlc.sh: <stdin> is the output of your ${stages[i - 1]} pass: --dump=DIR keeps it, and --verify-each checks it" >&2
+    fi
     exit "$status"
   fi
   if [[ $verify && $before ]]; then

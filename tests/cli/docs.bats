@@ -20,6 +20,12 @@ transcript() { "$ROOT/tests/transcript.py" --bin "$UIR_BIN" "$@"; }
   transcript "$ROOT"/docs/tutorial/*.md
 }
 
+@test "the tutorial's timing commands run, though their output cannot be shown" {
+  ln -s "$ROOT/examples" examples
+  run -0 bash -eo pipefail -c "$(sed -n '/^```sh/,/^```$/{/^```/!p}' "$ROOT/docs/tutorial/8-emit-c.md")"
+  [[ $(grep -c GFLOP/s <<<"$output") == 2 ]]
+}
+
 @test "a page that shows the wrong output fails, and --update mends it" {
   printf '%s\n' '```console' '$ false' '$ echo $?' '0' '```' >page.md
   run -1 transcript page.md

@@ -146,6 +146,18 @@ pipe_of() { { mlc.sh -v "$@" >/dev/null || true; } 2>&1 | head -n 1; }
   [[ ! -e dot.c ]]
 }
 
+@test "a pass that prints nonsense is named by the stage that refuses it" {
+  run -2 mlc.sh render dot.uir --pass 'simplify=echo nonsense'
+  contains "$output" "the output of your simplify pass"
+}
+
+@test "the pipe that -v prints can be pasted when it ends in a pass of your own" {
+  run -0 --separate-stderr mlc.sh -v simplify index_math.uir --pass 'simplify=cat; echo "# mine"' -o "my out"
+  mv "my out" expected
+  bash -c "$stderr"
+  cmp expected "my out"
+}
+
 @test "the example pass survives --verify-each, and a broken copy of it does not" {
   printf '%s\n' '%x = param 0 dtype=i32' '%same = mul %x 1' '%out = mul %same 8' >times8.uir
   run -0 mlc.sh simplify times8.uir --verify-each --pass "simplify=python3 $ROOT/examples/my_pass.py"
