@@ -22,7 +22,8 @@ transcript() { "$ROOT/tests/transcript.py" --bin "$UIR_BIN" "$@"; }
 
 @test "the tutorial's timing commands run, though their output cannot be shown" {
   ln -s "$ROOT/examples" examples
-  run -0 bash -eo pipefail -c "$(sed -n '/^```sh/,/^```$/{/^```/!p}' "$ROOT/docs/tutorial/8-emit-c.md")"
+  local fence='```'
+  run -0 bash -eo pipefail -c "$(sed -n "/^${fence}sh/,/^$fence\$/{/^$fence/!p}" "$ROOT/docs/tutorial/8-emit-c.md")"
   [[ $(grep -c GFLOP/s <<<"$output") == 2 ]]
 }
 
