@@ -88,7 +88,8 @@ whole uir_vgather_i32(const int32_t *from, whole at) {
 }
 
 void uir_vprefetch(uintptr_t *next, int bytes) {
-  for (int at = 0; at < bytes; at += 64) __builtin_prefetch((void *)(*next + at));
+  // Into the second-level cache, since the first is busy with the block in hand.
+  for (int at = 0; at < bytes; at += 64) __builtin_prefetch((void *)(*next + at), 0, 2);
   *next += bytes;
 }
 

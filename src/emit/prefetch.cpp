@@ -37,7 +37,15 @@ class Prefetcher {
     NodeId loop;
     double trips;  // in one block
     double cost;   // of a trip
+
+    double time() const { return trips * cost; }
   };
+
+  static double time_of(const std::vector<Host>& hosts) {
+    double total = 0;
+    for (const Host& host : hosts) total += host.time();
+    return total;
+  }
 
   bool is_plain_loop(const Statement& statement) const {
     return graph_[statement.node].op == Op::Range && graph_[statement.node].axis() == Axis::Loop;
@@ -55,8 +63,10 @@ class Prefetcher {
     std::vector<Host> hosts;
     find_hosts(loop.body, 1, hosts);
     if (hosts.size() < 2) return false;  // one steady stream is what the hardware already foresees
-    double total = 0;
-    for (const Host& host : hosts) total += host.trips * host.cost;
+    // A loop that takes most of the time hides the waits best, and spares the others the asking.
+    const Host longest = std::ranges::max(hosts, {}, &Host::time);
+    if (3 * longest.time() > 2 * time_of(hosts)) hosts = {longest};
+    const double total = time_of(hosts);
     for (const Stream& stream : streams_of(loop)) {
       bool is_asked_for = false;
       for (const Host& host : hosts) {
