@@ -13,6 +13,8 @@ namespace {
 constexpr int64_t kColumnBlock = 1024;
 // Independent chains of vectors, enough to hide the latency of an add.
 constexpr int64_t kChains = 4;
+// A row of so many vectors pays for folding its last vector one lane at a time.
+constexpr int64_t kLongRow = 32;
 
 bool are_reads_easy(const Survey& survey, const Kernel& kernel, const Dim& dim) {
   const std::vector<NodeId> reads = survey.reads_under({&kernel.update, 1});
@@ -265,6 +267,14 @@ Outcome write_column_fold(Tiling& tiling, const Kernel& kernel) {
     });
   });
   return fmt::format("folds {} columns at a time, in vectors of {}", block, tiling.lanes());
+}
+
+bool is_fast_on_one_row(Tiling& tiling, const Kernel& kernel) {
+  if (kernel.folded.empty()) return false;
+  const Survey survey(tiling.graph, kernel);
+  const Dim& along = kernel.folded.back();
+  return along.trips >= (tiling.is_eager() ? 2 : kLongRow) * tiling.lanes() &&
+         are_reads_easy(survey, kernel, along) && is_unordered(tiling, survey, kernel);
 }
 
 Outcome write_row_fold(Tiling& tiling, const Kernel& kernel) {

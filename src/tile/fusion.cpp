@@ -13,6 +13,8 @@ namespace {
 constexpr size_t kMostKernels = 12;
 // What a block of rows may touch and still be in the second-level cache when it is next needed.
 constexpr int64_t kBlockBytes = 256 * 1024;
+// The same for the first-level cache.
+constexpr int64_t kSmallBlockBytes = 32 * 1024;
 // Each block packs a contraction's panels again, so it needs rows enough to pay for that.
 constexpr int64_t kRowsPerPacking = 128;
 // A kernel with more work than this for each element that moves is not waiting for memory.
@@ -59,10 +61,37 @@ int64_t least_rows(Tiling& tiling, std::span<const Kernel> kernels, const Rows& 
   return least;
 }
 
+bool has_contraction(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    if (reuses_along(tiling, kernels[i], rows.leads[i])) return true;
+  }
+  return false;
+}
+
+// Whether a kernel without a fold transposes nothing, which would take a vector of rows.
+bool reads_along_rows(Tiling& tiling, const Kernel& kernel) {
+  const Survey survey(tiling.graph, kernel);
+  const std::optional<Dim> columns = survey.contiguous_dim();
+  return columns && std::ranges::all_of(survey.reads_under(kernel.roots()), [&](NodeId read) {
+           return survey.is_easy(read, *columns);
+         });
+}
+
+// If no kernel needs many rows, a block can be small enough for the first-level cache.
+bool suit_small_blocks(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
+  return std::ranges::any_of(kernels, &Kernel::folds) && !has_contraction(tiling, kernels, rows) &&
+         std::ranges::all_of(kernels, [&](const Kernel& kernel) {
+           return kernel.folds() ? is_fast_on_one_row(tiling, kernel)
+                                 : reads_along_rows(tiling, kernel);
+         });
+}
+
 int64_t rows_for_cache(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
   if (kernels.size() == 1) return rows.count;
-  const int64_t least = least_rows(tiling, kernels, rows);
-  const auto fitting = static_cast<uint64_t>(kBlockBytes / 4 / elements_per_row(rows));
+  const bool is_small = suit_small_blocks(tiling, kernels, rows);
+  const int64_t least = is_small ? 1 : least_rows(tiling, kernels, rows);
+  const int64_t bytes = is_small ? kSmallBlockBytes : kBlockBytes;
+  const auto fitting = static_cast<uint64_t>(bytes / 4 / elements_per_row(rows));
   return even_block(
       rows.count, least,
       tiling.is_eager() ? least : std::max(least, static_cast<int64_t>(std::bit_floor(fitting))));
@@ -131,13 +160,6 @@ std::vector<std::string> write_in_stretches(Tiling& tiling, std::span<const Kern
       outcomes.push_back(std::move(outcome));
   }
   return outcomes;
-}
-
-bool has_contraction(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows) {
-  for (size_t i = 0; i < kernels.size(); ++i) {
-    if (reuses_along(tiling, kernels[i], rows.leads[i])) return true;
-  }
-  return false;
 }
 
 // One block of rows. It may still be too large, and have rows of its own, but none go on threads.

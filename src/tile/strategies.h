@@ -26,5 +26,7 @@ std::string write_kernel(Tiling& tiling, const Kernel& kernel);
 
 // Whether write_contraction would reuse a packed operand along this kept loop.
 bool reuses_along(Tiling& tiling, const Kernel& kernel, const Dim& dim);
+// Whether write_row_fold would be as fast on a row alone as on a vector of rows.
+bool is_fast_on_one_row(Tiling& tiling, const Kernel& kernel);
 
 }  // namespace uir::tiler

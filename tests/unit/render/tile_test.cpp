@@ -225,6 +225,18 @@ TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
   EXPECT_TRUE(c_agrees(source, code));
 }
 
+TEST(Tiling, LongRowsThatKeepNoOrderAreFusedAFewAtATime) {
+  Tensors t;
+  const std::string source = t.output(t.softmax(t.input({70, 1029})));
+  const RenderOptions exact{.tile = {.target = target_named("avx2")}};
+  RenderOptions fast = exact;
+  fast.tile.fast_math = true;
+  const Tiled result = tiled(source, fast);
+  EXPECT_THAT(result.explanation, HasSubstr("on 2 of 70 rows"));
+  EXPECT_TRUE(same_meaning(source, result.text, 1e-2));
+  EXPECT_THAT(tiled(source, exact).explanation, HasSubstr("on 16 of 70 rows"));
+}
+
 // Each of these would change its answer if a row or a vector were done twice.
 TEST(Tiling, NothingOverlapsInPlace) {
   Tensors t;
