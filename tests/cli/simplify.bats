@@ -67,11 +67,13 @@ END
   contains "$(why_not common-factor shared.uir)" 'it matches, but would add ops'
 }
 
-@test "a user's rule applies even where it adds ops, from a UTF-16 file with CRLF too" {
+@test "a user's rule applies even where it adds ops, however its file was saved" {
   printf '# by hand\r\ntwice: (xor x:i32 y) => (add (max x 1) (max y 1))  # not true\r\n' >my.rules
   iconv -t UTF-16 my.rules >wide.rules
   contains "$(uir-simplify --rules my.rules f.uir)" '%out = add'
   contains "$(uir-simplify --rules wide.rules f.uir)" '%out = add'
+  tr -d '\n' <my.rules >cr.rules
+  contains "$(uir-simplify --rules cr.rules f.uir)" '%out = add'
 }
 
 @test "a bad rule file gets an error for each bad line" {
