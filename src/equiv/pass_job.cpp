@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "ir/copy.h"
+#include "nest/delinearize.h"
+#include "nest/linearize.h"
 #include "text/diagnostic.h"
 #include "text/source.h"
 
@@ -47,6 +50,11 @@ StatementId find_statement(const Program& program, const Removal& removal) {
   return kNoStatement;
 }
 
+bool may_stay(const Removal& removal, const Program& before, Calls calls) {
+  if (removal.is_one == is_call) return calls == Calls::MayStay;
+  return removal.is_one == is_tensor_op && has_varying_trips(linearize(copy_of(before)));
+}
+
 }  // namespace
 
 std::string unfinished_job(std::string_view pass, const Program& before, const Program& after,
@@ -54,8 +62,7 @@ std::string unfinished_job(std::string_view pass, const Program& before, const P
   for (const Removal& removal : kRemovals) {
     const StatementId found = find_statement(after, removal);
     if (found == kNoStatement) continue;
-    const bool may_stay = removal.is_one == is_call && calls == Calls::MayStay;
-    const bool is_its_job = pass == removal.pass && !may_stay;
+    const bool is_its_job = pass == removal.pass && !may_stay(removal, before, calls);
     // Expanding sugar is how tensor ops first come about.
     const bool may_have_it = pass == "desugar" || find_statement(before, removal) != kNoStatement;
     if (may_have_it && !is_its_job) continue;

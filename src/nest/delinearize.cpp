@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "ir/copy.h"
 #include "ir/error.h"
 #include "ir/post_order.h"
 #include "nest/accesses.h"
 #include "nest/builder.h"
 #include "nest/linear.h"
+#include "nest/linearize.h"
 #include "nest/timeline.h"
 #include "types/open_ranges.h"
 #include "types/oracle_intervals.h"
@@ -323,9 +326,28 @@ bool can_delinearize(const Nest& nest) {
                               (is_elementwise(node.op) && !node.is_scalar());
     if (is_tensor_op && timeline.home_of(id) != kNoNode) return false;
   }
-  return true;
+  return !has_varying_trips(nest);
+}
+
+bool has_varying_trips(const Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  const Timeline timeline(graph, nest.body);
+  bool varies = false;
+  for_each_statement(nest.body, [&](NodeId id) {
+    varies |= graph[id].op == Op::Range && timeline.home_of(graph[id].operands[0]) != kNoNode;
+  });
+  return varies;
 }
 
 Program delinearize(const Nest& nest) { return Delinearizer(nest).run(); }
+
+Program through_nest(Program program, const std::function<void(Nest&)>& pass) {
+  const bool inherits = program.header.dialect != Dialect::Classic;
+  Nest nest = linearize(inherits ? copy_of(program) : std::exchange(program, {}));
+  if (inherits && has_varying_trips(nest)) return program;
+  program = {};
+  pass(nest);
+  return delinearize(nest);
+}
 
 }  // namespace uir

@@ -7,16 +7,25 @@
 //   - offsets are written so that the oracle's intervals and its thread rule accept them.
 #pragma once
 
+#include <functional>
+
 #include "nest/nest.h"
 
 namespace uir {
 
-// False for the one kind of nest that .uir cannot say: tensor arithmetic inside a loop, which
-// 10-411's inherited placement can bring about. Rangeify removes it.
+// False for the two kinds of nest that 10-411's inherited placement can bring about, and that this
+// cannot say: tensor arithmetic inside a loop, which rangeify removes, and varying trip counts.
 bool can_delinearize(const Nest& nest);
+// Whether some trip count is read afresh in a loop around it. No anchor can hold that read in
+// place, since a trip count must not depend on a counter.
+bool has_varying_trips(const Nest& nest);
 
 // The result holds only nodes that matter. Offsets must really be in range, however hard that is
 // to prove, and those of a thread loop's shared storage must be `counter * stride + rest`.
 Program delinearize(const Nest& nest);
+
+// Runs a pass that leaves no tensor op in a loop. A program with varying trip counts comes back as
+// it was, for the emitter to lower.
+Program through_nest(Program program, const std::function<void(Nest&)>& pass);
 
 }  // namespace uir

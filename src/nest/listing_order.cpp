@@ -1,5 +1,6 @@
 #include "nest/listing_order.h"
 
+#include "ir/copy.h"
 #include "nest/delinearize.h"
 #include "nest/inline_calls.h"
 #include "nest/linearize.h"
@@ -16,7 +17,10 @@ Program inlined_for_listing(Program program) {
     has_calls |= node.op == Op::Call;
     has_threads |= node.op == Op::Range && node.axis() == Axis::Thread;
   }
-  if (has_calls && has_threads) return delinearize(linearize(std::move(program)));
+  if (has_calls && has_threads) {
+    const Nest nest = linearize(copy_of(program));
+    if (can_delinearize(nest)) return delinearize(nest);
+  }
   return inline_calls(std::move(program));
 }
 

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "nest/delinearize.h"
-#include "nest/linearize.h"
 #include "nest/listing_order.h"
 #include "rangeify/rangeify.h"
 #include "rewrite/simplify.h"
@@ -43,19 +42,20 @@ std::string run_simplify(Program&& program, const RenderOptions& /*options*/, Re
 }
 
 std::string run_rangeify(Program&& program, const RenderOptions& /*options*/, Remarks* remarks) {
-  Nest nest = linearize(std::move(program));
-  const std::vector<Decision> decisions = rangeify(nest);
-  if (remarks != nullptr) *remarks = remarks_of(nest.program, decisions);
-  return print_program(delinearize(nest));
+  return print_program(through_nest(std::move(program), [&](Nest& nest) {
+    const std::vector<Decision> decisions = rangeify(nest);
+    if (remarks != nullptr) *remarks = remarks_of(nest.program, decisions);
+  }));
 }
 
 std::string run_tile(Program&& program, const RenderOptions& options, Remarks* remarks) {
-  const Tuned tuned = tune(linearize(std::move(program)), options);
-  if (remarks != nullptr) {
-    *remarks = remarks_of(tuned.nest.program, tuned.decisions);
+  return print_program(through_nest(std::move(program), [&](Nest& nest) {
+    Tuned tuned = tune(std::move(nest), options);
+    nest = std::move(tuned.nest);
+    if (remarks == nullptr) return;
+    *remarks = remarks_of(nest.program, tuned.decisions);
     if (!tuned.note.empty()) remarks->push_back({0, "note:", tuned.note});
-  }
-  return print_program(delinearize(tuned.nest));
+  }));
 }
 
 std::string run_linearize(Program&& program, const RenderOptions& /*options*/,

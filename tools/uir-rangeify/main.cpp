@@ -2,7 +2,6 @@
 
 #include "cli/tool.h"
 #include "nest/delinearize.h"
-#include "nest/linearize.h"
 #include "rangeify/rangeify.h"
 
 int main(int argc, char** argv) {
@@ -15,10 +14,10 @@ int main(int argc, char** argv) {
   bool explains = false;
   tool.flag("explain", explains, "say on stderr what was fused and what was stored, and why");
   return tool.run(argc, argv, [&] {
-    Nest nest = linearize(tool.read_program());
-    const std::vector<Decision> decisions = rangeify(nest);
-    if (explains) fmt::print(stderr, "{}", explain(nest.program, decisions));
-    tool.write_program(delinearize(nest));
+    tool.write_program(through_nest(tool.read_program(), [&](Nest& nest) {
+      const std::vector<Decision> decisions = rangeify(nest);
+      if (explains) fmt::print(stderr, "{}", explain(nest.program, decisions));
+    }));
     return cli::kOk;
   });
 }

@@ -3,7 +3,6 @@
 #include "cli/render_options.h"
 #include "cli/tool.h"
 #include "nest/delinearize.h"
-#include "nest/linearize.h"
 
 int main(int argc, char** argv) {
   using namespace uir;
@@ -17,10 +16,12 @@ int main(int argc, char** argv) {
   cli::add_tile_options(tool, options);
   tool.flag("explain", explains, "say on stderr what was tiled, and why the rest was not");
   return tool.run(argc, argv, [&] {
-    const Tuned tuned = tune(linearize(tool.read_program()), options);
-    if (explains) fmt::print(stderr, "{}", explain(tuned.nest.program, tuned.decisions));
-    tool.note(tuned.note);
-    tool.write_program(delinearize(tuned.nest));
+    tool.write_program(through_nest(tool.read_program(), [&](Nest& nest) {
+      Tuned tuned = tune(std::move(nest), options);
+      nest = std::move(tuned.nest);
+      if (explains) fmt::print(stderr, "{}", explain(nest.program, tuned.decisions));
+      tool.note(tuned.note);
+    }));
     return cli::kOk;
   });
 }
