@@ -11,7 +11,9 @@
 #include "draft/op_limit.h"
 #include "gen/maker.h"
 #include "gen/spoil.h"
+#include "ir/copy.h"
 #include "nest/inline_calls.h"
+#include "nest/schedule.h"
 #include "rewrite/live_ops.h"
 #include "run/interpreter.h"
 #include "text/parse.h"
@@ -102,10 +104,19 @@ std::optional<std::string> finish_render_test(Draft& draft, const Program& progr
   return "render\n# max_bytes: 1000000";
 }
 
+// A load that only an ignored argument pins can sink past a store that it must come before. That
+// program is valid, but cannot be compiled.
+bool has_cycle_once_inlined(const Program& program) {
+  const Program inlined = inline_calls(copy_of(program));
+  const Placement placement(inlined.graph, inlined.header.dialect);
+  return !schedule_all(inlined.graph, placement).cycle.empty();
+}
+
 std::optional<std::string> finish(TestKind kind, Draft& draft, Random& random) {
   std::optional<Program> program = checked(draft);
   if (!program) return std::nullopt;
   try {
+    if (has_cycle_once_inlined(*program)) return std::nullopt;
     switch (kind) {
       case TestKind::Run: return finish_run_test(draft, *program, random);
       case TestKind::Simplify: return finish_simplify_test(std::move(*program));

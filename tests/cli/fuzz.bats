@@ -70,6 +70,11 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
   done
 }
 
+@test "a seed whose first draw has an ordering cycle once calls are inlined is drawn again" {
+  run -0 uir-fuzz --skip=cc --seed 5044846 --count 1
+  contains "$output" '1 passed'
+}
+
 @test "the programs that once showed a bug pass, by each route" {
   local classic=("$ROOT"/tests/programs/*.uir) official=("$ROOT"/tests/programs/10-411/*.uir)
   for route in --target=sse2 '--target=sse2 --threads --skip=simplify,cc' '--cc=clang --skip=simplify,rangeify,tile'; do
