@@ -24,7 +24,7 @@ class Attempts {
     nest_.private_allocs = plain_private_;
     TileOptions options = options_.tile;
     options.most_nests = count;
-    options.plain_edges = count != SIZE_MAX;
+    options.short_code = count != SIZE_MAX;
     return tile(nest_, options);
   }
 
@@ -60,28 +60,41 @@ class Attempts {
   std::map<NodeId, NodeId> plain_private_;
 };
 
+std::string budget_note(const RenderOptions& options, const char* cost) {
+  return fmt::format("to keep the C within {} bytes, {}; --max-bytes=0 lifts the limit",
+                     options.max_bytes, cost);
+}
+
+// Tiles that do not fit together with threads may still fit on their own.
+Tuned tune_without_threads(Nest nest, RenderOptions options) {
+  options.tile.threads = false;
+  Tuned tuned = tune(std::move(nest), options);
+  tuned.note = budget_note(options, "no loops go on threads, and some may not be tiled");
+  return tuned;
+}
+
 }  // namespace
 
 Tuned tune(Nest nest, const RenderOptions& options) {
   rangeify(nest);
   Attempts attempts(nest, options);
-  size_t too_many = nest.body.size() + 1;
+  const size_t nests = nest.body.size();
   const bool has_budget = options.max_bytes != 0 && has_heavy_loops(nest, options.tile);
   std::vector<Decision> decisions = attempts.tile_heaviest(SIZE_MAX);
   if (!has_budget || attempts.fits() || !attempts.fits_untiled())
     return {std::move(nest), std::move(decisions)};
 
   size_t enough = 0;
+  size_t too_many = nests + 1;
   while (too_many - enough > 1) {
     const size_t middle = (enough + too_many) / 2;
     (attempts.fits_with(middle) ? enough : too_many) = middle;
   }
   decisions = attempts.tile_heaviest(enough);
-  return {
-      std::move(nest), std::move(decisions),
-      fmt::format(
-          "to keep the C within {} bytes, some loops are not tiled; --max-bytes=0 lifts the limit",
-          options.max_bytes)};
+  if (enough == 0 && options.tile.threads) return tune_without_threads(std::move(nest), options);
+  const char* cost =
+      enough == nests ? "some loops are tiled more simply" : "some loops are not tiled";
+  return {std::move(nest), std::move(decisions), budget_note(options, cost)};
 }
 
 Rendered render(Program program, const RenderOptions& options) {

@@ -12,6 +12,7 @@
 
 #include <fmt/core.h>
 
+#include "tile/roles.h"
 #include "tile/strategies.h"
 
 namespace uir::tiler {
@@ -21,66 +22,28 @@ constexpr int64_t kPanelBytes = 256 * 1024;
 // A fold of more than two such blocks is done a block at a time, so that some panels still fit.
 constexpr int64_t kFoldBlock = 1024;
 constexpr int64_t kEagerFoldBlock = 64;
+// Each size of block has its own code, so short C puts up with much longer panels.
+constexpr int64_t kShortCodeFoldBlock = 32 * 1024;
 constexpr int64_t kMostRows = 12;
+// With this many blocks of columns, one copy of a row operand is cheaper than strips for each.
+constexpr int64_t kBlocksForStaging = 3;
 
-struct Roles {
-  Dim rows;
-  Dim columns;
-  std::vector<NodeId> column_operands;  // depend on the column and not on the row
-  std::vector<NodeId> row_operands;     // the other way round
-};
-
-int64_t rounded_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
-
-std::optional<Roles> try_roles(const Survey& survey, const Dim& rows, const Dim& columns) {
-  Roles roles{rows, columns};
-  const auto mixes = [&](NodeId id) {
-    return survey.depends(id, rows) && survey.depends(id, columns);
-  };
-  for (NodeId operand : survey.operands([&](NodeId id) { return !mixes(id); })) {
-    if (mixes(operand)) return std::nullopt;
-    if (survey.depends(operand, columns)) roles.column_operands.push_back(operand);
-    if (survey.depends(operand, rows)) roles.row_operands.push_back(operand);
-  }
-  if (roles.column_operands.empty() || roles.row_operands.empty()) return std::nullopt;
-  return roles;
+// Whether a tile can read this row operand from where it is.
+bool is_direct(const Graph& graph, const Kernel& kernel, const Survey& survey, NodeId operand) {
+  return graph[operand].op == Op::Read && survey.is_easy(operand, kernel.folded.back());
 }
 
-// The spare lanes of a tile compute on zeros, whatever the bounds of the operands that they stand
-// for.
-bool fails_on_padding(const Graph& graph, const Kernel& kernel, const Survey& survey,
-                      const Dim& rows, const Dim& columns) {
-  return std::ranges::any_of(survey.nodes_under({&kernel.update, 1}), [&](NodeId id) {
-    const Op op = graph[id].op;
-    const bool is_in_tile =
-        survey.uses_accumulator(id) || (survey.depends(id, rows) && survey.depends(id, columns));
-    const bool converts = op == Op::Cast && graph[id].dtype == DType::I32 &&
-                          graph[graph[id].operands[0]].dtype == DType::F32;
-    return is_in_tile &&
-           (op == Op::Div || op == Op::Mod || op == Op::Shl || op == Op::Index || converts);
-  });
+int64_t tile_width(const Tiling& tiling, const Roles& roles) {
+  return std::min(tiling.options.target.registers / 8 * tiling.lanes(),
+                  rounded_up(roles.columns.trips, tiling.lanes()));
 }
 
-// Prefers full vectors, a contiguous output, and many rows to share each panel.
-std::optional<Roles> find_roles(Tiling& tiling, const Kernel& kernel, const Survey& survey) {
-  if (kernel.folded.empty()) return std::nullopt;
-  std::optional<Roles> best;
-  double best_score = 0;
-  for (const Dim& columns : kernel.kept) {
-    for (const Dim& rows : without(kernel.kept, columns)) {
-      const auto filled = static_cast<double>(columns.trips) /
-                          static_cast<double>(rounded_up(columns.trips, tiling.lanes()));
-      const auto shared = static_cast<double>(rows.trips) / static_cast<double>(rows.trips + 4);
-      const double score = filled * shared * (survey.contiguous_dim() == columns ? 1.5 : 1.0);
-      if (score <= best_score) continue;
-      if (fails_on_padding(tiling.graph, kernel, survey, rows, columns)) continue;
-      if (std::optional<Roles> roles = try_roles(survey, rows, columns)) {
-        best = std::move(roles);
-        best_score = score;
-      }
-    }
-  }
-  return best;
+// How many columns are packed at a time.
+int64_t column_block(const Tiling& tiling, const Kernel& kernel, const Roles& roles) {
+  const int64_t width = tile_width(tiling, roles);
+  const int64_t column_bytes = trips_of(kernel.folded) * 4 * std::ssize(roles.column_operands);
+  const int64_t most = tiling.is_eager() ? 2 * width : kPanelBytes / column_bytes;
+  return std::max(width, even_block(roles.columns.trips / width * width, width, most));
 }
 
 // Then the kernel need only run once, before the loop over blocks of rows.
@@ -102,7 +65,8 @@ class Contraction {
         kernel_(kernel),
         survey_(survey),
         roles_(std::move(roles)),
-        writer_(tiling, kernel) {
+        writer_(tiling, kernel),
+        overlaps_(tiling.options.short_code && can_repeat(graph_, {&kernel, 1})) {
     for (const Dim& dim : without(without(kernel.kept, roles_.rows), roles_.columns)) {
       const auto depends = [&](NodeId operand) { return survey.depends(operand, dim); };
       (std::ranges::any_of(roles_.column_operands, depends) ? batches_ : more_rows_).push_back(dim);
@@ -110,24 +74,21 @@ class Contraction {
   }
 
   std::string write() {
-    const int64_t width = std::min(tiling_.options.target.registers / 8 * tiling_.lanes(),
-                                   rounded_up(roles_.columns.trips, tiling_.lanes()));
-    const int64_t whole = roles_.columns.trips / width * width;
-    const int64_t column_bytes = trips_of(kernel_.folded) * 4 * std::ssize(roles_.column_operands);
-    const int64_t block =
-        even_block(whole, width, tiling_.is_eager() ? 2 * width : kPanelBytes / column_bytes);
+    const int64_t width = tile_width(tiling_, roles_);
+    const Split split = split_columns(width);
     writer_.in_loops(batches_, [&] {
-      if (whole > 0) {
-        in_blocks(tiling_, whole, block, "jb", [&](const Linear& left, int64_t size) {
-          write_block({left, size / width, width, width});
-        });
-      }
-      if (const int64_t rest = roles_.columns.trips - whole; rest > 0) {
-        write_block({Linear::of(whole), 1, rest, rounded_up(rest, tiling_.lanes())});
+      (overlaps_ ? in_overlapping_blocks : in_blocks)(
+          tiling_, split.whole, split.block, "jb",
+          [&](const Linear& left, int64_t size) {
+            write_block({left, size / width, width, width});
+          },
+          Axis::Loop);
+      if (const int64_t rest = roles_.columns.trips - split.whole; rest > 0) {
+        write_block({Linear::of(split.whole), 1, rest, rounded_up(rest, tiling_.lanes())});
       }
     });
     return fmt::format("is a contraction: {}x{} register tiles, {} columns packed at a time",
-                       tile_height(width), width, std::max(block, width));
+                       tile_height(width), width, split.block);
   }
 
  private:
@@ -138,10 +99,26 @@ class Contraction {
     int64_t used;
     int64_t width;
   };
+  struct Split {
+    int64_t whole;  // columns that go in panels of the full width
+    int64_t block;  // how many of those are packed at a time
+  };
   struct Packed {
     NodeId operand;
     Scratch scratch;
   };
+
+  Split split_columns(int64_t width) const {
+    const int64_t all = roles_.columns.trips;
+    const int64_t whole = all / width * width;
+    int64_t block = column_block(tiling_, kernel_, roles_);
+    if (!tiling_.options.short_code) return {whole, block};
+    for (int64_t size = block; overlaps_ && size > 0; size -= width) {
+      if (wastes_little(tiling_, all, size)) return {all, size};
+    }
+    while (whole % block != 0) block -= width;
+    return {whole, block};
+  }
 
   // A quarter of the registers is left for operands and products.
   int64_t tile_height(int64_t width) const {
@@ -154,12 +131,14 @@ class Contraction {
     for (NodeId operand : roles_.column_operands)
       panels_.push_back({operand, pack_columns(operand, columns)});
     writer_.in_loops(more_rows_, [&] {
-      in_blocks(tiling_, roles_.rows.trips, tile_height(columns.width), "ib",
-                [&](const Linear& top, int64_t height) {
-                  pack_rows(top, height, columns.panels);
-                  repeat(tiling_, columns.panels, "panel",
-                         [&](const Linear& panel) { write_tile(top, height, columns, panel); });
-                });
+      (overlaps_ ? in_overlapping_blocks : in_blocks)(
+          tiling_, roles_.rows.trips, tile_height(columns.width), "ib",
+          [&](const Linear& top, int64_t height) {
+            pack_rows(top, height, columns.panels);
+            repeat(tiling_, columns.panels, "panel",
+                   [&](const Linear& panel) { write_tile(top, height, columns, panel); });
+          },
+          Axis::Loop);
     });
   }
 
@@ -187,9 +166,7 @@ class Contraction {
   void pack_rows(const Linear& top, int64_t height, int64_t panels) {
     strips_.clear();
     for (NodeId operand : roles_.row_operands) {
-      const bool is_direct =
-          graph_[operand].op == Op::Read && survey_.is_easy(operand, kernel_.folded.back());
-      if (is_direct || panels == 1) continue;
+      if (is_direct(graph_, kernel_, survey_, operand) || panels == 1) continue;
       const Scratch strip(tiling_, graph_[operand].dtype, trips_of(kernel_.folded) * height,
                           "strip");
       writer_.in_loops(kernel_.folded, [&] {
@@ -275,6 +252,7 @@ class Contraction {
   const Survey& survey_;
   Roles roles_;
   Writer writer_;
+  bool overlaps_;    // a last tile steps back over its neighbour, to need no code of its own
   Loops batches_;    // kept loops that need panels of their own
   Loops more_rows_;  // kept loops that share them
   std::vector<Packed> panels_;
@@ -312,15 +290,52 @@ std::string write_in_fold_blocks(Tiling& tiling, const Kernel& kernel, const Dim
   return outcome + ", with the fold in blocks";
 }
 
+// Computes the row operands that are not direct into row-major copies, and returns the kernel that
+// reads those instead. A copy may not be larger than what it is made from.
+std::optional<Kernel> stage_row_operands(Tiling& tiling, const Kernel& kernel, const Survey& survey,
+                                         const Roles& roles) {
+  Graph& graph = tiling.graph;
+  Writer rewriter(tiling, kernel);
+  rewriter.bind(kernel.accumulator, kernel.accumulator);
+  bool has_staged = false;
+  for (NodeId operand : roles.row_operands) {
+    if (is_direct(graph, kernel, survey, operand)) continue;
+    Kernel copying{kernel.origin, kernel.first_node, joined(kernel.kept, kernel.folded)};
+    std::erase_if(copying.kept, [&](const Dim& dim) { return !survey.depends(operand, dim); });
+    const int64_t size = trips_of(copying.kept);
+    const auto is_as_large = [&](NodeId read) {
+      return graph[storage_of(graph[read])].size() >= size;
+    };
+    if (std::ranges::none_of(survey.reads_under({&operand, 1}), is_as_large)) continue;
+    const Scratch copy(tiling, graph[operand].dtype, size, "staged");
+    const NodeId at = build(graph, position_in(copying.kept));
+    copying.outputs = {{copy.storage(), at, operand}};
+    write_kernel(tiling, copying);
+    rewriter.bind(operand, template_read(graph, copy.storage(), at));
+    has_staged = true;
+  }
+  if (!has_staged) return std::nullopt;
+  Kernel staged = kernel;
+  staged.update = rewriter.specialized(kernel.update);
+  return staged;
+}
+
 }  // namespace
 
 Outcome write_contraction(Tiling& tiling, const Kernel& kernel) {
   const Survey survey(tiling.graph, kernel);
   std::optional<Roles> roles = find_roles(tiling, kernel, survey);
   if (!roles) return std::nullopt;
-  const int64_t block = tiling.is_eager() ? kEagerFoldBlock : kFoldBlock;
+  const int64_t block = tiling.options.short_code ? kShortCodeFoldBlock
+                        : tiling.is_eager()       ? kEagerFoldBlock
+                                                  : kFoldBlock;
   if (trips_of(kernel.folded) > 2 * block)
     return write_in_fold_blocks(tiling, kernel, roles->columns, block);
+  const int64_t blocks = roles->columns.trips / column_block(tiling, kernel, *roles);
+  if (blocks >= kBlocksForStaging && !tiling.options.short_code) {
+    if (const std::optional<Kernel> staged = stage_row_operands(tiling, kernel, survey, *roles))
+      return write_kernel(tiling, *staged) + ", with the row operand staged";
+  }
   return Contraction(tiling, kernel, survey, std::move(*roles)).write();
 }
 

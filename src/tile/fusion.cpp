@@ -208,6 +208,9 @@ std::vector<std::string> write_together(Tiling& tiling, std::span<const Kernel> 
   }
 
   const OriginScope scope(tiling.graph, kernels.back().origin);
+  // A contraction alone shortens its own edges, and is far too slow as plain loops.
+  const bool has_plain_edge = tiling.options.short_code &&
+                              !(kernels.size() == 1 && has_contraction(tiling, kernels, *rows));
   const NodeId outer_loop = tiling.builder.open_loop();
   (can_repeat(tiling.graph, kernels) ? in_overlapping_blocks : in_blocks)(
       tiling, rows->count, block, on_threads ? "part" : "block",
@@ -215,7 +218,7 @@ std::vector<std::string> write_together(Tiling& tiling, std::span<const Kernel> 
         std::set<NodeId> temporaries = temporaries_among(tiling.graph, kernels, own);
         const std::vector<Kernel> parts =
             slice_rows(tiling, kernels, *rows, first, size, temporaries);
-        if (size < block && tiling.options.plain_edges) {
+        if (size < block && has_plain_edge) {
           for (const Kernel& part : parts) Writer(tiling, part).write_plain();
           return;
         }

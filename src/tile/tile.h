@@ -15,9 +15,9 @@ struct TileOptions {
   int64_t min_work = 2048;
   bool fast_math = false;  // f32 sums may be reassociated
   bool threads = false;
-  // Two ways to shorter C: the rows left over after the last whole block stay plain loops, and only
-  // so many of the heaviest nests are tiled.
-  bool plain_edges = false;
+  // Two ways to shorter C: edges overlap their neighbours or stay plain loops and there are fewer
+  // sizes of block, and only so many of the heaviest nests are tiled.
+  bool short_code = false;
   size_t most_nests = SIZE_MAX;
 };
 

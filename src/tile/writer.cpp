@@ -26,11 +26,15 @@ void in_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name, c
   if (trips % block != 0) body(Linear::of(trips - trips % block), trips % block);
 }
 
+bool wastes_little(const Tiling& tiling, int64_t trips, int64_t block) {
+  const int64_t most = trips / (tiling.is_eager() ? kEagerIndicesPerWaste : kIndicesPerWaste);
+  return trips >= block && (block - trips % block) % block <= most;
+}
+
 void in_overlapping_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name,
                            const AtBlock& body, Axis axis) {
   const int64_t slack = block - trips % block;
-  const int64_t most = trips / (tiling.is_eager() ? kEagerIndicesPerWaste : kIndicesPerWaste);
-  if (axis != Axis::Loop || trips < block || slack == block || slack > most) {
+  if (axis != Axis::Loop || slack == block || !wastes_little(tiling, trips, block)) {
     in_blocks(tiling, trips, block, name, body, axis);
     return;
   }

@@ -33,11 +33,14 @@ void repeat(Tiling& tiling, int64_t trips, const char* name, const AtIndex& body
 // A loop over the whole blocks of `trips`, and then the smaller one that is left, if any.
 void in_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name, const AtBlock& body,
                Axis axis = Axis::Loop);
-// The same, for a body that may do an index twice. If that wastes little, every block is whole.
+// Whether whole blocks can cover `trips` with few indices done twice.
+bool wastes_little(const Tiling& tiling, int64_t trips, int64_t block);
+// in_blocks, for a body that may do an index twice. If that wastes little, every block is whole.
 void in_overlapping_blocks(Tiling& tiling, int64_t trips, int64_t block, const char* name,
                            const AtBlock& body, Axis axis = Axis::Loop);
 // Each index, in vectors as far as they go and then one by one. A few vectors are unrolled.
 void in_lanes(Tiling& tiling, int64_t trips, const AtIndex& body);
+inline int64_t rounded_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 // A size from `least` to `most`, a multiple of `least`, that leaves nothing over if one can.
 int64_t even_block(int64_t trips, int64_t least, int64_t most);
 

@@ -96,6 +96,11 @@ std::vector<Case> cases() {
          const Value a = t.transposed(t.input({19, 8}));
          return t.apply("relu", t.matmul(a, t.transposed(t.input({131, 19}))));
        }},
+      {"StagedOperand", "with the row operand staged",
+       [](Tensors& t) {
+         const Value a = t.transposed(t.input({17, 19}));
+         return t.matmul(a, t.input({17, 389}));
+       }},
       {"ScatteredResult", "is a contraction",
        [](Tensors& t) {
          return t.transposed(product(t, {3, 5}, {5, 32}));
@@ -189,6 +194,18 @@ TEST_P(Tile, KeepsEveryBitOnThreads) {
   EXPECT_TRUE(same_meaning(source, tiled(source, options).text));
 }
 
+TEST_P(Tile, ShortCodeKeepsEveryBit) {
+  const std::string source = GetParam().source();
+  for (const bool threads : {false, true}) {
+    RenderOptions options = eager(target_named("sse2"));
+    options.tile.short_code = true;
+    options.tile.threads = threads;
+    const std::string text = tiled(source, options).text;
+    EXPECT_TRUE(same_meaning(source, text)) << threads;
+    EXPECT_TRUE(c_agrees(source, render(read_program(text), options).c.code)) << threads;
+  }
+}
+
 TEST_P(Tile, StaysCloseWithFastMath) {
   RenderOptions options = eager(target_named("avx2"));
   options.tile.fast_math = true;
@@ -244,8 +261,15 @@ TEST(Tiling, NothingOverlapsInPlace) {
   t.store(rows, t.softmax(t.load(rows)));
   const Value line = t.buffer({83});
   t.store(line, t.apply("neg", t.load(line)));
-  for (const Target& target : all_targets())
-    EXPECT_TRUE(same_meaning(t.text(), tiled(t.text(), eager(target)).text)) << target.name;
+  const Value sums = t.buffer({13, 67});
+  t.store(sums, t.apply("add", t.load(sums), product(t, {13, 3}, {3, 67})));
+  for (const Target& target : all_targets()) {
+    for (const bool short_code : {false, true}) {
+      RenderOptions options = eager(target);
+      options.tile.short_code = short_code;
+      EXPECT_TRUE(same_meaning(t.text(), tiled(t.text(), options).text)) << target.name;
+    }
+  }
 }
 
 TEST(Tiling, LeftoverRowsNeedNoCodeOfTheirOwn) {
@@ -342,6 +366,24 @@ TEST(Tiling, ALoopThatCarriesAValueIsLeftAlone) {
   std::string hinted = source;
   hinted.replace(hinted.find("range 64"), 8, "range 32 axis=upcast");
   EXPECT_TRUE(c_agrees(hinted, render(read_program(hinted), {}).c.code));
+}
+
+TEST(Tiling, AMatmulWithManyEdgesIsTiledWithinTheBudget) {
+  for (const auto& [rows, depth, columns] :
+       {std::array<int64_t, 3>{784, 256, 700}, {142, 2365, 1048}, {79, 1100, 474}}) {
+    Tensors t;
+    const std::string source = t.output(product(t, {rows, depth}, {depth, columns}));
+    for (const char* name : {"avx2", "avx512"}) {
+      for (const bool threads : {false, true}) {
+        const Target& target = target_named(name);
+        const RenderOptions options{.tile = {.target = target, .threads = threads},
+                                    .emit = {.target = target}};
+        const std::string code = render(read_program(source), options).c.code;
+        EXPECT_LE(code.size(), kGraderMaxBytes);
+        EXPECT_NE(code.find("_panels"), std::string::npos) << rows << ' ' << name << ' ' << threads;
+      }
+    }
+  }
 }
 
 TEST(Tiling, FewerNestsAreTiledToKeepToTheBudget) {
