@@ -6,12 +6,12 @@
 
 #include <fmt/core.h>
 
-#include "cli/files.h"
-#include "cli/help.h"
-#include "cli/tool.h"
+#include "driver/cli/help.h"
+#include "driver/cli/tool.h"
 #include "ir/error.h"
 #include "peers.h"
 #include "report.h"
+#include "support/files.h"
 
 namespace uir::bench {
 namespace {
@@ -82,7 +82,7 @@ int run(const Selection& selection, Setup setup) {
     const bool own = selection.programs.empty();
     const std::string path =
         (own ? setup.folder : selection.programs) + "/" + workload.name + ".uir";
-    if (own) cli::write_file(path, program_for(workload));
+    if (own) write_file(path, program_for(workload));
     const Result& result = results.emplace_back(measure(workload, path, setup));
     say(table_row(result));
     for (const std::string& fault : result.faults) {
@@ -91,8 +91,8 @@ int run(const Selection& selection, Setup setup) {
     }
   }
   say("\n" + table_legend());
-  cli::write_file(setup.folder + "/kernels.md", table);
-  cli::write_file(setup.folder + "/kernels.svg", chart(results));
+  write_file(setup.folder + "/kernels.md", table);
+  write_file(setup.folder + "/kernels.svg", chart(results));
   return all_right ? cli::kOk : cli::kDiffers;
 }
 
@@ -121,7 +121,7 @@ int main(int argc, char** argv) {
     line.parse({argv + 1, argv + argc});
     selection.patterns = line.operands();
     if (!help) return bench::run(selection, setup);
-    cli::write_file("-", cli::help_text(line));
+    write_file("-", cli::help_text(line));
     return cli::kOk;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bench-kernels: %s\n", error.what());

@@ -11,11 +11,11 @@
 
 #include <fmt/core.h>
 
-#include "cli/files.h"
-#include "data/capture.h"
-#include "data/sha256.h"
-#include "native/loaded_kernel.h"
 #include "peers.h"
+#include "run/native/loaded_kernel.h"
+#include "support/capture.h"
+#include "support/files.h"
+#include "support/sha256.h"
 
 namespace uir::bench {
 namespace {
@@ -137,8 +137,8 @@ class Measurement {
     const Captured rendered = capture(command);
     if (!rendered.succeeded) throw BuildError(rendered.errors);
     if (!rendered.errors.empty()) fmt::print(stderr, "{}\n", rendered.errors);
-    cli::write_file(fmt::format("{}/{}.{}.c", setup_.folder, workload_.name, variant.name),
-                    rendered.output);
+    write_file(fmt::format("{}/{}.{}.c", setup_.folder, workload_.name, variant.name),
+               rendered.output);
     return {std::string(variant.name), load(rendered.output, {std::string(variant.compiler)}),
             &variant, rendered.output.size()};
   }
@@ -177,12 +177,12 @@ class Measurement {
 
   // -O0 can take seconds, so its result is kept for the runs that do not ask to time it.
   std::string expected_path() const {
-    return fmt::format("{}/{}.f32", setup_.folder, sha256_of(cli::read_file(path_)));
+    return fmt::format("{}/{}.f32", setup_.folder, sha256_of(read_file(path_)));
   }
   void remember_expected() {
     expected_.assign(data_.result().begin(), data_.result().end());
-    cli::write_file(expected_path(),
-                    {reinterpret_cast<const char*>(expected_.data()), data_.result().size_bytes()});
+    write_file(expected_path(),
+               {reinterpret_cast<const char*>(expected_.data()), data_.result().size_bytes()});
   }
   void recall_expected() {
     if (!std::filesystem::exists(expected_path())) {
@@ -191,7 +191,7 @@ class Measurement {
       remember_expected();
       return;
     }
-    const std::string bytes = cli::read_file(expected_path());
+    const std::string bytes = read_file(expected_path());
     expected_.resize(data_.result().size());
     std::memcpy(expected_.data(), bytes.data(),
                 std::min(bytes.size(), data_.result().size_bytes()));

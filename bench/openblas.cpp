@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "nest/target.h"
+#include "loops/nest/target.h"
 #include "peers.h"
 
 namespace uir::bench {

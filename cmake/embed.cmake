@@ -1,8 +1,9 @@
-# Builds text files into a target. For each FILE, `#include "embedded/NAME"` (NAME is the file's
+# Builds the files that match into a target. For each, `#include "embedded/NAME"` (NAME is the file's
 # own name) gives its contents as one string literal. Editing the file reconfigures the build.
 function(uir_embed target)
   set(folder "${CMAKE_BINARY_DIR}/generated")
-  foreach(file IN LISTS ARGN)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  foreach(file IN LISTS files)
     get_filename_component(name "${file}" NAME)
     file(READ "${file}" text)
     file(CONFIGURE OUTPUT "${folder}/embedded/${name}" CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)

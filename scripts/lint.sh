@@ -13,6 +13,9 @@ each() {
 echo clang-format
 each '\.(cpp|h)$' clang-format --dry-run --Werror
 
+echo layers
+scripts/check-layers.sh || status=1
+
 echo shellcheck
 each '\.(sh|bash|bats)$|^compile$|^\.ci/run$' shellcheck --external-sources
 

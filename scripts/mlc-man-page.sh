@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: mlc-man-page.sh PATH/TO/mlc.sh
-# Turns the script's --help into a man page. The tools write their own, in src/cli/help.cpp.
+# Turns the script's --help into a man page. The tools write their own, in src/driver/cli/help.cpp.
 set -euo pipefail
 
 version=$("$1" --version)

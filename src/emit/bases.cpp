@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "nest/accesses.h"
-#include "nest/linear.h"
+#include "loops/nest/accesses.h"
+#include "loops/nest/linear.h"
 
 namespace uir::emit {
 namespace {

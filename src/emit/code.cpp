@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "text/print.h"
+#include "lang/text/print.h"
 
 namespace uir::emit {
 

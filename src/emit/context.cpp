@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "ir/error.h"
-#include "text/print.h"
-#include "text/rules.h"
+#include "lang/text/print.h"
+#include "lang/text/rules.h"
 
 namespace uir::emit {
 namespace {

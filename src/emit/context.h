@@ -5,7 +5,7 @@
 #include "emit/lanes.h"
 #include "emit/prefetch.h"
 #include "emit/storage.h"
-#include "nest/timeline.h"
+#include "loops/nest/timeline.h"
 
 namespace uir::emit {
 

@@ -11,7 +11,7 @@
 #include "emit/function.h"
 #include "emit/prelude.h"
 #include "ir/error.h"
-#include "nest/accesses.h"
+#include "loops/nest/accesses.h"
 
 namespace uir {
 namespace emit {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "nest/nest.h"
-#include "nest/target.h"
+#include "loops/nest/nest.h"
+#include "loops/nest/target.h"
 
 namespace uir {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "ir/graph.h"
-#include "nest/bounds.h"
-#include "nest/target.h"
+#include "loops/nest/bounds.h"
+#include "loops/nest/target.h"
 
 namespace uir::emit {
 

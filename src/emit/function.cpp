@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "emit/prelude.h"
-#include "nest/accesses.h"
-#include "text/words.h"
+#include "lang/text/words.h"
+#include "loops/nest/accesses.h"
 
 namespace uir::emit {
 namespace {

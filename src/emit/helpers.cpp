@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "emit/prelude.h"
-#include "text/words.h"
+#include "lang/text/words.h"
 
 namespace uir::emit {
 namespace {

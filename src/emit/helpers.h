@@ -6,7 +6,7 @@
 #include <string>
 
 #include "emit/code.h"
-#include "nest/target.h"
+#include "loops/nest/target.h"
 
 namespace uir::emit {
 

@@ -4,7 +4,7 @@
 
 #include "emit/expr.h"
 #include "ir/post_order.h"
-#include "nest/accesses.h"
+#include "loops/nest/accesses.h"
 
 namespace uir::emit {
 

@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "nest/linear.h"
-#include "nest/nest.h"
-#include "nest/target.h"
-#include "nest/timeline.h"
+#include "loops/nest/linear.h"
+#include "loops/nest/nest.h"
+#include "loops/nest/target.h"
+#include "loops/nest/timeline.h"
 
 namespace uir::emit {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "text/words.h"
+#include "lang/text/words.h"
 
 namespace uir::emit {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "ir/post_order.h"
-#include "nest/accesses.h"
-#include "nest/overlap.h"
+#include "loops/nest/accesses.h"
+#include "loops/nest/overlap.h"
 
 namespace uir::emit {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "ir/error.h"
 #include "ir/limits.h"
-#include "nest/coverage.h"
-#include "text/rules.h"
+#include "lang/text/rules.h"
+#include "loops/nest/coverage.h"
 
 namespace uir::emit {
 namespace {

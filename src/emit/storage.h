@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include "nest/nest.h"
+#include "loops/nest/nest.h"
 
 namespace uir::emit {
 

@@ -7,7 +7,7 @@
 
 #include "emit/bases.h"
 #include "emit/scope.h"
-#include "nest/linear.h"
+#include "loops/nest/linear.h"
 
 namespace uir::emit {
 

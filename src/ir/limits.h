@@ -6,7 +6,6 @@
 
 namespace uir::limits {
 
-constexpr size_t kFileBytes = size_t{1} << 30;
 constexpr size_t kStatements = 10'000'000;
 constexpr size_t kRank = 32;
 // A value may be far larger than memory, as the products of a matmul are.

@@ -23,7 +23,7 @@ enum class Op : uint8_t {
   Expand, Reshape, Permute, Pad, Window, Reduce, Stage,
   // Sugar is only ever in text. Checking expands it.
   Neg, Sub, Fdiv, Relu, Exp, Log, Floor, CmpEq, Matmul, Gradient,
-  // These have no spelling. Read and Write are a nest's load and store (nest/nest.h).
+  // These have no spelling. Read and Write are a nest's load and store (loops/nest/nest.h).
   // `Hold x y...` is x, computed only where and when every y is.
   Read, Write, Hold,
 };

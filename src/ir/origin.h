@@ -5,7 +5,7 @@
 
 namespace uir {
 
-// An index into the statements of the text that was read (text/source.h).
+// An index into the statements of the text that was read (lang/text/source.h).
 using StatementId = uint32_t;
 constexpr StatementId kNoStatement = UINT32_MAX;
 

@@ -9,14 +9,14 @@
 #include <algorithm>
 #include <optional>
 
-#include "data/data_file.h"
 #include "ir/copy.h"
-#include "nest/inline_calls.h"
-#include "nest/placement.h"
-#include "nest/schedule.h"
+#include "lang/data/data_file.h"
+#include "lang/placement/execution_order.h"
+#include "lang/placement/inline_calls.h"
+#include "lang/placement/placement.h"
+#include "lang/text/print.h"
+#include "lang/text/source.h"
 #include "run/machine.h"
-#include "text/print.h"
-#include "text/source.h"
 
 namespace uir {
 namespace {

@@ -19,8 +19,8 @@
 
 #include "ir/error.h"
 #include "ir/program.h"
+#include "lang/text/rules.h"
 #include "run/tensor.h"
-#include "text/rules.h"
 
 namespace uir {
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "lang/text/print.h"
 #include "run/explain.h"
-#include "text/print.h"
 
 namespace uir {
 
@@ -79,7 +79,7 @@ std::optional<Machine::Step> Machine::step_for(NodeId id) {
                 .a = operands.front(),
                 .b = operands[operands.size() / 2],
                 .c = operands.back(),
-                .compute = kernel_for(op, result, operand).on_scalars};
+                .compute = row_op(op, result, operand).on_scalars};
   };
   switch (node.op) {
     case Op::Const:
@@ -118,7 +118,7 @@ void Machine::execute(const Step* step, const Step* end) {
       scalars[step->node] = scalars[step->a] * scalars[step->b];
     } else if (step->kind == Step::Kind::Scalar) {
       const uint64_t result = step->compute(scalars[step->a], scalars[step->b], scalars[step->c]);
-      if (result == Kernel::kError) fail_in(*step);
+      if (result == RowOp::kError) fail_in(*step);
       scalars[step->node] = static_cast<uint32_t>(result);
     } else if (step->kind == Step::Kind::Load) {
       if (scalars[step->a] >= step->memory->size) out_of_bounds(step->node);

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "nest/placement.h"
+#include "lang/placement/placement.h"
 #include "run/interpreter.h"
 #include "run/tensor_ops.h"
 
@@ -53,7 +53,7 @@ class Machine {
     NodeId b = 0;
     NodeId c = 0;
     uint32_t body_length = 0;  // the steps that follow a Loop and belong to it
-    decltype(Kernel::on_scalars) compute = nullptr;
+    decltype(RowOp::on_scalars) compute = nullptr;
     Memory* memory = nullptr;
   };
 

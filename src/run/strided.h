@@ -9,7 +9,7 @@
 
 #include "ir/graph.h"
 #include "run/budget.h"
-#include "run/kernels.h"
+#include "run/row_ops.h"
 
 namespace uir {
 

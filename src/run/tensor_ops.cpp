@@ -81,7 +81,7 @@ Strided TensorOps::computed(const Node& node, const Value& value) {
 
 Strided TensorOps::apply(Op op, const Node& result, DType operand_dtype,
                          std::vector<Strided> arrays) {
-  const Kernel kernel = kernel_for(op, result.dtype, operand_dtype);
+  const RowOp kernel = row_op(op, result.dtype, operand_dtype);
   const Shape distinct = distinct_part(result.shape, arrays);
   arrays.insert(arrays.begin(), zeros(distinct, result.origin));
   Rows rows(distinct, arrays);
@@ -182,8 +182,8 @@ Value TensorOps::reduce(const Node& node, const Value& value) {
   Strided totals = result;
   totals.strides.insert(totals.strides.begin(), source.shape.size() - node.shape.size(), 0);
 
-  const Kernel fold = kernel_for(node.fold(), node.dtype, node.dtype);
-  const Kernel multiply = kernel_for(Op::Mul, node.dtype, node.dtype);
+  const RowOp fold = row_op(node.fold(), node.dtype, node.dtype);
+  const RowOp multiply = row_op(Op::Mul, node.dtype, node.dtype);
   Rows rows(source.shape, std::array{totals, value.array, value.factor.value_or(value.array)});
   const Strided products = zeros(Shape{value.factor ? rows.length() : 1}, node.origin);
   do {

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "ir/copy.h"
-#include "nest/inline_calls.h"
-#include "nest/placement.h"
-#include "nest/schedule.h"
+#include "lang/placement/execution_order.h"
+#include "lang/placement/inline_calls.h"
+#include "lang/placement/placement.h"
 
 namespace uir {
 namespace {

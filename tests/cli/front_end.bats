@@ -155,7 +155,7 @@ END
 }
 
 @test "every rule that an error can name is a heading of the language reference" {
-  mapfile -t rules < <(sed -n 's/^constexpr .* = "\(.*\)";$/\1/p' "$ROOT/src/text/rules.h")
+  mapfile -t rules < <(sed -n 's/^constexpr .* = "\(.*\)";$/\1/p' "$ROOT/src/lang/text/rules.h")
   ((${#rules[@]} > 20))
   for rule in "${rules[@]}"; do
     grep -qix "##* $rule" "$ROOT/docs/language.md" || { echo "no heading: $rule" && false; }

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "data/elements.h"
+#include "lang/data/elements.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace uir;

@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <string>
 
-#include "rewrite/rule_set.h"
-#include "text/diagnostic.h"
+#include "lang/text/diagnostic.h"
+#include "loops/simplify/rule_set.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace uir;

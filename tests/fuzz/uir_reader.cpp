@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string>
 
-#include "check/check.h"
-#include "text/pipe.h"
-#include "text/print.h"
+#include "lang/check/check.h"
+#include "lang/text/pipe.h"
+#include "lang/text/print.h"
 
 namespace {
 

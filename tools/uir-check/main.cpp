@@ -3,9 +3,9 @@
 
 #include <boost/algorithm/string/split.hpp>
 
-#include "check/annotate.h"
-#include "check/check.h"
-#include "cli/tool.h"
+#include "driver/cli/tool.h"
+#include "lang/check/annotate.h"
+#include "lang/check/check.h"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "cli/tool.h"
+#include "driver/cli/tool.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

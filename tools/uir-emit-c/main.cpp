@@ -1,7 +1,7 @@
-#include "check/check.h"
-#include "cli/files.h"
-#include "cli/render_options.h"
-#include "cli/tool.h"
+#include "driver/cli/render_options.h"
+#include "driver/cli/tool.h"
+#include "lang/check/check.h"
+#include "support/files.h"
 
 int main(int argc, char** argv) {
   using namespace uir;
@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
     tool.warn(program, warn_if_nothing_stored(program));
     const Rendered rendered = render(std::move(program), options);
     tool.note(rendered.note);
-    if (tool.given("header")) cli::write_file(header_path, rendered.c.header);
+    if (tool.given("header")) write_file(header_path, rendered.c.header);
     tool.write(rendered.c.code);
     return cli::kOk;
   });

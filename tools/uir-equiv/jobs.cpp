@@ -5,15 +5,15 @@
 
 #include <fmt/core.h>
 
-#include "cli/files.h"
-#include "data/elements.h"
-#include "equiv/pass_job.h"
-#include "grade/guarded_kernel.h"
-#include "grade/rendered.h"
-#include "prove/prove_programs.h"
-#include "prove/prove_rule.h"
-#include "rewrite/rule_set.h"
-#include "text/words.h"
+#include "dev/equiv/pass_job.h"
+#include "dev/grade/guarded_kernel.h"
+#include "dev/grade/rendered.h"
+#include "dev/prove/prove_programs.h"
+#include "dev/prove/prove_rule.h"
+#include "lang/data/elements.h"
+#include "lang/text/words.h"
+#include "loops/simplify/rule_set.h"
+#include "support/files.h"
 
 namespace uir {
 namespace {
@@ -39,8 +39,7 @@ void save_inputs(const std::string& prefix, const Program& program, const RunInp
     const auto given = inputs.buffers.find(i);
     const Bits bits = given != inputs.buffers.end() ? given->second
                                                     : initial_contents(program, program.buffers[i]);
-    cli::write_file(prefix + program.graph.buffer(buffer).slot + ".npy",
-                    to_npy(bits, buffer.dtype));
+    write_file(prefix + program.graph.buffer(buffer).slot + ".npy", to_npy(bits, buffer.dtype));
   }
 }
 
@@ -118,7 +117,7 @@ std::string fault_of_program(cli::Tool& tool, const Program& before, const Equiv
 int prove_rules(cli::Tool& tool, const EquivOptions& options) {
   std::vector<Rule> rules = tool.operands().empty() ? built_in_rules() : std::vector<Rule>();
   for (const std::string& file : tool.operands()) {
-    add_rules(rules, read_rules(cli::read_file(file), file, rules));
+    add_rules(rules, read_rules(read_file(file), file, rules));
   }
   std::string text;
   std::vector<RuleVerdict> verdicts;
@@ -172,7 +171,7 @@ int compare_programs(cli::Tool& tool, const EquivOptions& options) {
 int verify_pass(cli::Tool& tool, const EquivOptions& options) {
   const Program before = read_stage(tool, tool.operands()[0]);
   const std::string fault = options.pass == "emit-c"
-                                ? fault_of_c(before, cli::read_file(tool.operands()[1]), options)
+                                ? fault_of_c(before, read_file(tool.operands()[1]), options)
                                 : fault_of_program(tool, before, options);
   if (fault.empty()) return cli::kOk;
   tool.write(heading_for(options.pass) + fault);

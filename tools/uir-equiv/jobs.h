@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/tool.h"
-#include "equiv/compare.h"
+#include "dev/equiv/compare.h"
+#include "driver/cli/tool.h"
 
 namespace uir {
 

@@ -1,6 +1,6 @@
-#include "cli/tool.h"
+#include "driver/cli/tool.h"
+#include "driver/passes.h"
 #include "jobs.h"
-#include "passes/passes.h"
 
 using namespace uir;
 

@@ -6,14 +6,14 @@
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
-#include "check/check.h"
-#include "cli/files.h"
-#include "cli/judge_options.h"
-#include "gen/random.h"
-#include "nest/target.h"
-#include "reduce/reduce.h"
-#include "rewrite/simplify.h"
-#include "text/parse.h"
+#include "dev/gen/random.h"
+#include "dev/grade/judge_options.h"
+#include "dev/reduce/reduce.h"
+#include "lang/check/check.h"
+#include "lang/text/parse.h"
+#include "loops/nest/target.h"
+#include "loops/simplify/simplify.h"
+#include "support/files.h"
 
 namespace uir {
 namespace {
@@ -162,12 +162,11 @@ void Campaign::save(const Trial& trial, const Input& test, const Finding& findin
   std::error_code reported_by_write;
   std::filesystem::create_directories(options_.folder, reported_by_write);
   const std::string stem = fmt::format("{}/seed-{}", options_.folder, trial.seed);
-  cli::write_file(stem + ".uir", test.bytes);
-  cli::write_file(
-      stem + ".txt",
-      fmt::format("{}\n{}\nops: {}\nrules: {}\nrepeat: mlc.sh grade -v{}{} {}\n", finding.summary,
-                  finding.details, ops, rules_of(test, trial.judge.seconds), options_.flags,
-                  route_flags(trial.judge), cli::shell_word(stem + ".uir")));
+  write_file(stem + ".uir", test.bytes);
+  write_file(stem + ".txt",
+             fmt::format("{}\n{}\nops: {}\nrules: {}\nrepeat: mlc.sh grade -v{}{} {}\n",
+                         finding.summary, finding.details, ops, rules_of(test, trial.judge.seconds),
+                         options_.flags, route_flags(trial.judge), cli::shell_word(stem + ".uir")));
   fmt::print("  saved as {0}.uir, with a report in {0}.txt\n", stem);
 }
 

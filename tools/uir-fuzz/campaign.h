@@ -6,9 +6,9 @@
 #include <set>
 #include <string>
 
-#include "gen/generate.h"
-#include "grade/judge.h"
-#include "grade/tally.h"
+#include "dev/gen/generate.h"
+#include "dev/grade/judge.h"
+#include "dev/grade/tally.h"
 
 namespace uir {
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "campaign.h"
-#include "cli/judge_options.h"
-#include "native/thread_pool.h"
+#include "dev/grade/judge_options.h"
+#include "run/native/thread_pool.h"
 
 using namespace uir;
 

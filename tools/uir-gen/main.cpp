@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/judge_options.h"
-#include "gen/generate.h"
-#include "grade/contract.h"
+#include "dev/gen/generate.h"
+#include "dev/grade/contract.h"
+#include "dev/grade/judge_options.h"
 
 using namespace uir;
 

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "cli/files.h"
-#include "cli/judge_options.h"
-#include "draft/draft.h"
-#include "grade/tally.h"
-#include "native/thread_pool.h"
+#include "dev/draft/draft.h"
+#include "dev/grade/judge_options.h"
+#include "dev/grade/tally.h"
+#include "run/native/thread_pool.h"
+#include "support/files.h"
 
 using namespace uir;
 
@@ -21,7 +21,7 @@ constexpr size_t kFirstLinesShown = 7;
 constexpr size_t kLastLinesShown = 5;
 
 std::vector<std::string> tests_in(const std::string& operand) {
-  if (!fs::exists(operand)) throw cli::FileError(operand + ": there is no such file or folder");
+  if (!fs::exists(operand)) throw FileError(operand + ": there is no such file or folder");
   if (!fs::is_directory(operand)) return {operand};
   std::vector<std::string> paths;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(operand)) {
@@ -40,7 +40,7 @@ std::vector<std::string> find_tests(const cli::Tool& tool, const std::string& wa
         if (path.find(wanted) != std::string::npos) paths.push_back(std::move(path));
       }
     } catch (const fs::filesystem_error& error) {
-      throw cli::FileError(fmt::format("{}: {}", error.path1().string(), error.code().message()));
+      throw FileError(fmt::format("{}: {}", error.path1().string(), error.code().message()));
     }
   }
   if (paths.empty()) throw UsageError("no .uir file was found to grade");

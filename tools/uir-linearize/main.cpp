@@ -1,5 +1,5 @@
-#include "cli/tool.h"
-#include "nest/listing_order.h"
+#include "driver/cli/tool.h"
+#include "loops/nest/listing_order.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "check/test_file.h"
-#include "cli/files.h"
-#include "cli/tool.h"
+#include "driver/cli/tool.h"
+#include "lang/check/test_file.h"
 #include "run/interpreter.h"
+#include "support/files.h"
 
 namespace {
 
@@ -38,7 +38,7 @@ Outcome judge(const cli::Tool& tool, const std::string& path) {
     return {"OVERBUDGET", format_diagnostics(*error.source, error.errors, tool.style())};
   } catch (const InvalidProgram& error) {
     return {"REJECTED", format_diagnostics(*error.source, error.errors, tool.style())};
-  } catch (const cli::FileError& error) {
+  } catch (const FileError& error) {
     return {"REJECTED", fmt::format("invalid: {}\n", printable(error.what(), PATH_MAX))};
   }
 }

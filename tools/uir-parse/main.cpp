@@ -1,6 +1,6 @@
-#include "check/check.h"
-#include "cli/tool.h"
-#include "text/print_source.h"
+#include "driver/cli/tool.h"
+#include "lang/check/check.h"
+#include "lang/text/print_source.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/tool.h"
-#include "nest/delinearize.h"
-#include "rangeify/rangeify.h"
+#include "driver/cli/tool.h"
+#include "loops/nest/delinearize.h"
+#include "loops/rangeify/rangeify.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "cli/judge_options.h"
-#include "grade/excerpts.h"
-#include "grade/test_folder.h"
-#include "reduce/reduce.h"
+#include "dev/grade/excerpts.h"
+#include "dev/grade/judge_options.h"
+#include "dev/grade/test_folder.h"
+#include "dev/reduce/reduce.h"
 
 using namespace uir;
 

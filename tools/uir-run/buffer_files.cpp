@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "cli/files.h"
-#include "data/elements.h"
-#include "text/diagnostic.h"
+#include "lang/data/elements.h"
+#include "lang/text/diagnostic.h"
+#include "support/files.h"
 
 namespace uir {
 namespace {
@@ -36,7 +36,7 @@ BufferFile parse(const Program& program, std::string_view option, std::string_vi
 
 Bits BufferFile::load(const Program& program) const {
   const Node& node = program.graph[program.buffers[buffer]];
-  const std::string bytes = cli::read_file(path);
+  const std::string bytes = read_file(path);
   try {
     return (is_npy(path) ? from_npy : from_raw)(bytes, node.dtype, node.size());
   } catch (const BadData& fault) {
@@ -46,7 +46,7 @@ Bits BufferFile::load(const Program& program) const {
 }
 
 void BufferFile::save(const Tensor& contents) const {
-  cli::write_file(path, (is_npy(path) ? to_npy : to_raw)(contents.bits, contents.dtype));
+  write_file(path, (is_npy(path) ? to_npy : to_raw)(contents.bits, contents.dtype));
 }
 
 std::vector<BufferFile> buffer_files(const Program& program, std::string_view option,

@@ -5,12 +5,12 @@
 
 #include <fmt/core.h>
 
-#include "cli/crash.h"
+#include "driver/cli/crash.h"
+#include "driver/hazards.h"
+#include "driver/native_asserts.h"
 #include "ir/copy.h"
-#include "native/hazards.h"
-#include "native/native_asserts.h"
-#include "native/native_run.h"
-#include "text/diagnostic.h"
+#include "lang/text/diagnostic.h"
+#include "run/native/native_run.h"
 
 namespace uir {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "cli/tool.h"
-#include "native/compile.h"
+#include "driver/cli/tool.h"
+#include "driver/compile.h"
 #include "run/interpreter.h"
 
 namespace uir {

@@ -1,5 +1,5 @@
-#include "cli/render_options.h"
-#include "cli/tool.h"
+#include "driver/cli/render_options.h"
+#include "driver/cli/tool.h"
 #include "session.h"
 
 int main(int argc, char** argv) {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "lang/text/diagnostic.h"
 #include "run/explain.h"
-#include "text/diagnostic.h"
 
-#include "text/print.h"
+#include "lang/text/print.h"
 
 namespace uir {
 namespace {

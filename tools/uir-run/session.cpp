@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "buffer_files.h"
-#include "check/check.h"
 #include "engine.h"
+#include "lang/check/check.h"
 #include "report.h"
 
 namespace uir {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/tool.h"
-#include "native/compile.h"
+#include "driver/cli/tool.h"
+#include "driver/compile.h"
 
 namespace uir {
 

@@ -1,9 +1,9 @@
 #include <cstdio>
 
-#include "cli/files.h"
-#include "cli/tool.h"
-#include "rewrite/report.h"
-#include "rewrite/simplify.h"
+#include "driver/cli/tool.h"
+#include "loops/simplify/report.h"
+#include "loops/simplify/simplify.h"
+#include "support/files.h"
 
 using namespace uir;
 
@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
 
   return tool.run(argc, argv, [&] {
     for (const std::string& file : files) {
-      add_rules(options.rules, read_rules(cli::read_file(file), file, options.rules));
+      add_rules(options.rules, read_rules(read_file(file), file, options.rules));
     }
     options.rules = select_rules(std::move(options.rules), only, disabled);
     if (list) {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/render_options.h"
-#include "cli/tool.h"
-#include "nest/delinearize.h"
+#include "driver/cli/render_options.h"
+#include "driver/cli/tool.h"
+#include "loops/nest/delinearize.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

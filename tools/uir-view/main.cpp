@@ -1,8 +1,8 @@
-#include "check/check.h"
-#include "cli/render_options.h"
-#include "cli/tool.h"
-#include "view/graphviz.h"
-#include "view/page.h"
+#include "dev/view/graphviz.h"
+#include "dev/view/page.h"
+#include "driver/cli/render_options.h"
+#include "driver/cli/tool.h"
+#include "lang/check/check.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

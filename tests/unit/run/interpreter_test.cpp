@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "check/check.h"
-#include "text/source.h"
+#include "lang/check/check.h"
+#include "lang/text/source.h"
 
 namespace uir {
 namespace {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "check/check.h"
+#include "lang/check/check.h"
 #include "run/interpreter.h"
 
 namespace uir {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "check/check.h"
+#include "lang/check/check.h"
 
 namespace uir {
 namespace {

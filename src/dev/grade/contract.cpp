@@ -1,0 +1,298 @@
+// Each check gets the reference's answer, from the oracle if there is one, and then holds the
+// compiler to it. A test that the reference cannot answer is skipped.
+#include "dev/grade/contract.h"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+#include <fmt/core.h>
+
+#include "dev/draft/op_limit.h"
+#include "dev/equiv/compare.h"
+#include "dev/grade/excerpts.h"
+#include "dev/grade/guarded_kernel.h"
+#include "dev/grade/rendered.h"
+#include "dev/grade/test_folder.h"
+#include "driver/render.h"
+#include "lang/check/test_file.h"
+#include "lang/text/parse.h"
+
+namespace uir {
+namespace {
+
+constexpr size_t kTrialsForSimplify = 600;
+constexpr std::string_view kPass = "pass";
+constexpr std::string_view kAssertFail = "assert_fail";
+constexpr std::string_view kInvalid = "invalid";
+
+// One of the three words above or a 10-411 outcome, or else how the command went wrong.
+struct Answer {
+  std::string verdict;
+  std::string failed_asserts;
+  std::string reason;
+  std::string crash;  // the gist of its last words, if it ended by itself with no verdict
+
+  bool has_verdict() const { return verdict.find(' ') == std::string::npos; }
+};
+
+Answer answer_of(const Ended& ended) {
+  std::vector<std::string> failed;
+  bool says_invalid = false;
+  for (absl::string_view line : absl::StrSplit(ended.errors, '\n')) {
+    says_invalid = says_invalid || absl::StartsWith(line, "invalid:");
+    if (absl::ConsumePrefix(&line, "assert failed: ")) {
+      failed.emplace_back(absl::StripTrailingAsciiWhitespace(line));
+    }
+  }
+  Answer answer{ended.describe(), absl::StrJoin(failed, " and "), shortened(ended.errors)};
+  if (ended.exited(0)) answer.verdict = kPass;
+  if (ended.exited(1))
+    answer.verdict = failed.empty() ? "exited 1 with no `assert failed:` line" : kAssertFail;
+  if (ended.exited(2))
+    answer.verdict = says_invalid ? kInvalid : "exited 2 with no `invalid:` line";
+  return answer;
+}
+
+Answer outcome_of(const Ended& ended, const std::string& path) {
+  Answer answer{ended.exited(0) ? "printed no outcome" : ended.describe(), "",
+                shortened(ended.output + ended.errors)};
+  for (const char* outcome : {"MATCH", "MISMATCH", "REJECTED", "OVERBUDGET"}) {
+    if (ended.exited(0) && ended.output == fmt::format("{} {}\n", outcome, path)) {
+      answer = {outcome, "", shortened(ended.errors)};
+    }
+  }
+  return answer;
+}
+
+std::string what_it_did(const Answer& answer) {
+  return answer.crash.empty() ? answer.verdict : answer.verdict + ": " + answer.crash;
+}
+
+class Grader {
+ public:
+  Grader(const Input& test, const JudgeOptions& options)
+      : test_(test), options_(options), directives_(read_directives(test.bytes)), folder_(test) {
+    try {
+      program_ = read_program(test);
+      header_ = program_->header;
+    } catch (const InvalidProgram& error) {
+      why_invalid_ = format_diagnostics(*error.source, error.errors, {.at_most = 1});
+      header_ = error.source->header;
+    }
+  }
+
+  std::string test_path() const { return folder_.test_path(); }
+
+  void check_all() {
+    for (const TestKind kind : kTestKinds) {
+      if (!is_test_of(kind)) continue;
+      if (kind == TestKind::Run) check_run();
+      if (kind == TestKind::Simplify) check_simplify();
+      if (kind == TestKind::Render) check_render();
+    }
+  }
+
+  Answer ask_oracle(TestKind kind, std::string* output = nullptr) const {
+    Answer answer = ask(options_.oracle, kind, output);
+    if (!answer.has_verdict()) skip(std::string(kOracleFault) + what_it_did(answer));
+    return answer;
+  }
+
+ private:
+  bool has_outcomes() const { return header_.dialect != Dialect::Classic; }
+  bool has_oracle() const { return !options_.oracle.empty(); }
+
+  // A file that does not say is a test of all that it has.
+  bool is_test_of(TestKind kind) const {
+    if (const auto stated = options_.kind ? options_.kind : directives_.kind) return kind == stated;
+    const bool has_out = program_ && program_->out != kNoNode;
+    const bool has_kernel = program_ && !program_->buffers.empty();
+    if (kind == TestKind::Simplify) return has_out && !has_kernel && program_->asserts.empty();
+    if (kind == TestKind::Render)
+      return has_kernel && (!has_outcomes() || program_->asserts.empty());
+    return !(has_out || has_kernel) || !program_->asserts.empty();
+  }
+
+  Ended call(const std::string& command, std::string_view subcommand,
+             const std::string& path) const {
+    const std::string line = fmt::format("{} {} \"$1\"", command, subcommand);
+    Ended ended = run_command({"sh", "-c", line, "sh", path}, options_.seconds);
+    require_started(command, ended);
+    return ended;
+  }
+
+  Answer ask(const std::string& command, TestKind kind, std::string* output = nullptr) const {
+    const std::string path = folder_.test_path();
+    const bool wants_outcome = kind == TestKind::Run && has_outcomes();
+    Ended ended = call(command, wants_outcome ? "" : spelling(kind), path);
+    Answer answer = wants_outcome ? outcome_of(ended, path) : answer_of(ended);
+    if (!answer.has_verdict() && !ended.was_stopped()) {
+      answer.crash = gist_of_crash(ended.errors, test_.bytes);
+    }
+    if (output != nullptr) *output = std::move(ended.output);
+    return answer;
+  }
+
+  Answer validity() const { return {std::string(program_ ? kPass : kInvalid), "", why_invalid_}; }
+
+  Answer interpret() const {
+    if (!program_) return validity();
+    const Verdict verdict = Interpreter(*program_).check_asserts({.max_steps = options_.max_steps});
+    if (verdict.holds()) return {std::string(kPass)};
+    if (verdict.kind == Verdict::Kind::Error)
+      return {std::string(kInvalid), "", verdict.explanation};
+    return {std::string(kAssertFail), "%" + verdict.name, verdict.explanation};
+  }
+
+  Answer interpret_outcome() const {
+    try {
+      read_test_file(test_);
+    } catch (const OverBudget& error) {
+      return {"OVERBUDGET", "", error.what()};
+    } catch (const InvalidProgram& error) {
+      return {"REJECTED", "", error.what()};
+    }
+    const Answer answer = interpret();
+    return {answer.verdict == kPass ? "MATCH" : "MISMATCH", "", answer.reason};
+  }
+
+  // Returns what the compiler printed.
+  std::string expect(TestKind kind, const Answer& expected) const {
+    std::string output;
+    const Answer found = ask(options_.compiler, kind, &output);
+    const auto side = [](std::string_view who, const Answer& answer) {
+      const std::string reason(absl::StripTrailingAsciiWhitespace(answer.reason));
+      if (reason.empty()) return std::string();
+      return fmt::format("{} says:\n  {}\n", who,
+                         absl::StrJoin(absl::StrSplit(reason, '\n'), "\n  "));
+    };
+    const std::string reasons = side("the reference", expected) + side("the compiler", found);
+    if (found.verdict != expected.verdict) {
+      fail(fmt::format("{}: expected {}, {} {}", spelling(kind), expected.verdict,
+                       found.has_verdict() ? "got" : "but it", what_it_did(found)),
+           reasons);
+    }
+    if (expected.verdict == kAssertFail && found.failed_asserts != expected.failed_asserts) {
+      fail("run: the wrong assert fails",
+           fmt::format("expected {}, got {}\n{}", expected.failed_asserts, found.failed_asserts,
+                       reasons));
+    }
+    return output;
+  }
+
+  void check_run() const {
+    if (has_oracle()) {
+      expect(TestKind::Run, ask_oracle(TestKind::Run));
+    } else {
+      expect(TestKind::Run, has_outcomes() ? interpret_outcome() : interpret());
+    }
+    if (has_outcomes() && header_.has_loops() && !program_) check_render();
+  }
+
+  Program read_simplified(const std::string& text) const {
+    try {
+      Program simplified = read_program(text, header_);
+      if (simplified.out == kNoNode) fail("simplify: the output has no %out", shortened(text));
+      return simplified;
+    } catch (const InvalidProgram& error) {
+      fail("simplify: the output is not valid", format_diagnostics(*error.source, error.errors));
+    }
+  }
+
+  // An oracle has no command that evaluates %out. It decides validity, and the limit on ops.
+  void check_simplify() const {
+    std::string of_oracle;
+    Answer expected = has_oracle() ? ask_oracle(TestKind::Simplify, &of_oracle) : validity();
+    if (!has_oracle() && program_ && program_->source->find("out") == kNoStatement) {
+      expected = {std::string(kInvalid), "", "there is no %out"};
+    }
+    const std::string text = expect(TestKind::Simplify, expected);
+    if (expected.verdict != kPass || !program_) return;
+
+    const Program simplified = read_simplified(text);
+    const CompareOptions trials{.buffers = false,
+                                .trials = kTrialsForSimplify,
+                                .first_name = "the test",
+                                .second_name = "the output"};
+    if (const auto difference = Comparer(*program_, simplified, trials).compare().difference) {
+      fail("simplify: the output means something else",
+           fmt::format("{}the output:\n{}", difference->text, shortened(text)));
+    }
+    size_t limit = directives_.max_ops.value_or(SIZE_MAX);
+    if (has_oracle()) {
+      Diagnostics errors;
+      const auto source = parse({.bytes = of_oracle}, errors, header_);
+      if (errors.empty() && source->find("out") != kNoStatement) limit = count_written_ops(*source);
+    }
+    if (const size_t ops = count_written_ops(*simplified.source); ops > limit) {
+      fail(
+          "simplify: too many ops are left",
+          fmt::format("{} ops, and the limit is {}\nthe output:\n{}", ops, limit, shortened(text)));
+    }
+  }
+
+  std::vector<Tensor> buffers_of_oracle(const std::string& code) const {
+    try {
+      return GuardedKernel(code, *program_, {"-O2"}, options_).run(options_.seconds);
+    } catch (const Finding& finding) {
+      skip("with the oracle's C, " + finding.summary);
+    }
+  }
+
+  void check_render() const {
+    std::string of_oracle;
+    const Answer expected = has_oracle() ? ask_oracle(TestKind::Render, &of_oracle) : validity();
+    std::vector<Tensor> buffers;
+    if (expected.verdict == kPass && program_) {
+      buffers =
+          has_oracle() ? buffers_of_oracle(of_oracle) : interpreted_buffers(*program_, options_);
+    }
+    const std::string code = expect(TestKind::Render, expected);
+    if (expected.verdict != kPass || !program_) return;
+
+    if (const size_t limit = directives_.max_bytes.value_or(kGraderMaxBytes); code.size() > limit) {
+      fail("the C is too long", fmt::format("{} bytes, and the limit is {}", code.size(), limit));
+    }
+    check_words(code, *program_);
+    for (const char* level : kOptimizationLevels) {
+      const GuardedKernel kernel(code, *program_, {level}, options_);
+      compare_buffers(*program_, buffers, kernel.run(options_.seconds));
+    }
+  }
+
+  const Input& test_;
+  const JudgeOptions& options_;
+  Directives directives_;
+  TestFolder folder_;
+  Header header_;
+  std::optional<Program> program_;
+  std::string why_invalid_;
+};
+
+}  // namespace
+
+void check_contract(const Input& test, const JudgeOptions& options) {
+  Grader grader(test, options);
+  try {
+    grader.check_all();
+  } catch (Finding& finding) {
+    // The copy will be gone by the time that anyone reads this.
+    absl::StrReplaceAll({{grader.test_path(), "case.uir"}}, &finding.details);
+    throw;
+  } catch (const OutOfSteps&) {
+    skip("it runs too long for the interpreter");
+  }
+}
+
+std::string expectation_of_oracle(const Input& test, TestKind kind, const JudgeOptions& options) {
+  std::string verdict = Grader(test, options).ask_oracle(kind).verdict;
+  if (verdict == "MATCH") return std::string(kPass);
+  if (verdict == "MISMATCH") return std::string(kAssertFail);
+  return verdict == kPass || verdict == kAssertFail ? verdict : std::string(kInvalid);
+}
+
+}  // namespace uir

@@ -1,0 +1,75 @@
+#include "dev/grade/excerpts.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include <absl/strings/str_split.h>
+
+#include "ir/op.h"
+#include "lang/text/diagnostic.h"
+#include "lang/text/words.h"
+
+namespace uir {
+namespace {
+
+constexpr size_t kBytesAtEachEnd = 2000;
+constexpr size_t kLongestGist = 80;
+
+bool is_word_char(char c) {
+  return is_name_char(c) || std::string_view("%/.+-").find(c) != std::string_view::npos;
+}
+
+bool is_op(std::string_view word) {
+  return std::ranges::any_of(all_ops(), [&](const OpInfo& op) { return op.spelling == word; });
+}
+
+bool names_a_statement(std::string_view word, std::string_view test) {
+  const std::string name = "%" + std::string(word);
+  for (size_t at = test.find(name); at != std::string_view::npos; at = test.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    if (end == test.size() || !is_name_char(test[end])) return true;
+  }
+  return false;
+}
+
+// Without its %, a name counts only in quotes: `%a` must not hide the English word.
+bool varies(std::string_view word, bool is_quoted, std::string_view test) {
+  const bool has_digit = word.find_first_of("0123456789") != std::string_view::npos;
+  if (is_op(word)) return false;
+  if (word.find_first_of("%/") != std::string_view::npos) return true;
+  if (has_digit && std::isalpha(word[0]) == 0) return true;
+  return (is_quoted || has_digit) && names_a_statement(word, test);
+}
+
+std::string_view last_line(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  return text.substr(text.rfind('\n') + 1);
+}
+
+}  // namespace
+
+std::string shortened(const std::string& text) {
+  if (text.size() <= 2 * kBytesAtEachEnd) return text;
+  return text.substr(0, kBytesAtEachEnd) + "\n...\n" + text.substr(text.size() - kBytesAtEachEnd);
+}
+
+std::string quoted_lines(const std::string& text) {
+  const std::vector<std::string> lines = absl::StrSplit(shortened(text), '\n', absl::SkipEmpty());
+  std::string quoted;
+  for (const std::string& line : lines) quoted += "\n  " + printable(line, SIZE_MAX);
+  return quoted;
+}
+
+std::string gist_of_crash(std::string_view errors, std::string_view test) {
+  std::string gist;
+  for (std::string_view rest = last_line(errors); !rest.empty() && gist.size() <= kLongestGist;) {
+    const size_t length = std::ranges::find_if_not(rest, is_word_char) - rest.begin();
+    const std::string_view word = rest.substr(0, std::max<size_t>(length, 1));
+    const bool is_quoted = gist.ends_with('\'') || gist.ends_with('"') || gist.ends_with('`');
+    gist += varies(word, is_quoted, test) ? "_" : word;
+    rest.remove_prefix(word.size());
+  }
+  return printable(gist, kLongestGist);
+}
+
+}  // namespace uir

@@ -1,0 +1,124 @@
+// The passes are called in one child process, which is far quicker than a pipe of tools. Each
+// still gets the text that the one before it printed, so nothing can travel outside the text.
+#include "dev/grade/stages.h"
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "dev/equiv/pass_job.h"
+#include "dev/grade/guarded_kernel.h"
+#include "dev/grade/rendered.h"
+#include "driver/passes.h"
+#include "ir/copy.h"
+#include "lang/check/check.h"
+#include "lang/text/print.h"
+
+namespace uir {
+namespace {
+
+constexpr size_t kTrialsWithBuffers = 2;  // on their own data, and on random data
+constexpr size_t kTrialsWithParams = 60;
+
+RenderOptions render_options(const Route& route) {
+  const Target& target = target_named(route.target);
+  return {.tile = {.target = target, .min_work = 0, .threads = route.threads},
+          .emit = {.target = target},
+          .max_bytes = 0};
+}
+
+// Calls `step`. Its name goes to stderr first, for the parent to find if it crashes.
+template <typename Step>
+auto as_pass(std::string_view name, Step step) {
+  fmt::print(stderr, "\n{}", name);
+  try {
+    return step();
+  } catch (const InvalidProgram& error) {
+    fail(fmt::format("{} makes an invalid program ({})", name, error.errors.front().rule),
+         format_diagnostics(*error.source, error.errors));
+  } catch (const std::exception& error) {
+    fail(fmt::format("{} fails", name), error.what());
+  }
+}
+
+void compare(std::string_view pass, const Program& test, const Program& after) {
+  const bool has_buffers = !test.buffers.empty();
+  CompareOptions options = options_for_pass(
+      pass, after, {.trials = has_buffers ? kTrialsWithBuffers : kTrialsWithParams});
+  options.first_name = "the test";
+  const Comparison comparison = Comparer(test, after, options).compare();
+  if (comparison.difference) {
+    fail(fmt::format("{} changes the meaning", pass), comparison.difference->text);
+  }
+}
+
+Program after_pass(const Pass& pass, const Program& test, const Program& before,
+                   const RenderOptions& options) {
+  const std::string text = pass.run(copy_of(before), options, nullptr);
+  Program after = read_program({.bytes = text});
+  if (print_source(*after.source, {.was_checked = true}) != text && pass.name != "linearize") {
+    fail(fmt::format("{} prints text that is not canonical", pass.name));
+  }
+  if (const std::string left = unfinished_job(pass.name, before, after, Calls::MustGo);
+      !left.empty()) {
+    fail(fmt::format("{} does not do its job", pass.name), left);
+  }
+  if (text != before.source->text) compare(pass.name, test, after);
+  return after;
+}
+
+// Returns the C, or nothing for a test whose kernel has no meaning.
+std::string take_route(const Program& test, const JudgeOptions& options) {
+  const RenderOptions render_with = render_options(options.route);
+  std::optional<Program> latest;
+  for (const Pass& pass : all_passes()) {
+    if (options.route.skipped.contains(std::string(pass.name))) continue;
+    latest = as_pass(pass.name,
+                     [&] { return after_pass(pass, test, latest ? *latest : test, render_with); });
+  }
+  if (test.buffers.empty()) return "";
+  try {
+    Interpreter(test).final_buffers();
+  } catch (const InvalidInput&) {
+    return "";
+  }
+  return as_pass("emit-c", [&] { return render(std::move(*latest), render_with).c.code; });
+}
+
+// Passed with the C in its details, if all is well.
+void in_child(const Input& input, const JudgeOptions& options) {
+  const std::optional<Program> test = as_pass("check", [&]() -> std::optional<Program> {
+    try {
+      Diagnostics warnings;
+      return read_program(input, {}, &warnings);
+    } catch (const InvalidProgram& error) {
+      format_diagnostics(*error.source, error.errors);
+      return std::nullopt;
+    }
+  });
+  if (!test) return;
+  std::string code = take_route(*test, options);
+  check_words(code, *test);
+  throw Finding{.details = std::move(code)};
+}
+
+}  // namespace
+
+void check_stages(const Input& test, const JudgeOptions& options) {
+  parsed_rules();  // once, for every child to come
+  const Ended child = run_child(reporting([&] { in_child(test, options); }), options.seconds);
+  if (child.how != Ended::How::Exited) {
+    fail(fmt::format("{} {}", child.errors.substr(child.errors.rfind('\n') + 1), child.describe()));
+  }
+  const Finding finding = finding_of(child);
+  if (finding.result != Finding::Result::Passed) throw Finding(finding);
+  if (finding.details.empty() || options.route.skipped.contains("cc")) return;
+
+  const Program program = read_program(test);
+  const std::vector<Tensor> expected = interpreted_buffers(program, options);
+  const GuardedKernel kernel(finding.details, program, {"-O2", "-Wall", "-Wextra", "-Werror"},
+                             options);
+  compare_buffers(program, expected, kernel.run(options.seconds));
+}
+
+}  // namespace uir

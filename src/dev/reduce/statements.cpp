@@ -1,0 +1,285 @@
+// The moves that take statements away.
+#include <algorithm>
+#include <utility>
+
+#include "dev/draft/edits.h"
+#include "dev/reduce/moves.h"
+#include "lang/text/print.h"
+#include "lang/text/words.h"
+
+namespace uir {
+namespace {
+
+using Lines = std::vector<size_t>;
+using Replacements = std::map<std::string, Replacement>;
+
+constexpr int64_t kLongestStack = 16;
+
+Draft replaced(const Specimen& specimen, Replacements replacements) {
+  Draft draft = specimen.draft();
+  replace(draft, std::move(replacements));
+  return draft;
+}
+
+bool is_replaceable(const Specimen& specimen, size_t i) {
+  return specimen.is_value(i) && specimen.line(i).name != kOutName;
+}
+
+bool same_type(const Node& a, const Node& b) {
+  return a.dtype == b.dtype && same_shape(a.shape, b.shape) && is_memory(a.op) == is_memory(b.op);
+}
+
+// Writes statements in either dialect. Each function returns the new statement's name.
+class Author {
+ public:
+  explicit Author(const Specimen& specimen)
+      : names(specimen.draft()), is_classic_(specimen.draft().header.dialect == Dialect::Classic) {
+    for (const NodeId id : specimen.program().buffers) {
+      slots_.insert(specimen.program().graph.buffer(specimen.program().graph[id]).slot);
+    }
+  }
+
+  Word add(Op op, std::vector<Word> words) {
+    lines.push_back({names.next("%t"), op, std::move(words)});
+    return {lines.back().name};
+  }
+  Word shaped(Op op, std::vector<Word> words, Dims shape) {
+    words.push_back(list(op));
+    for (const int64_t extent : shape) words.back().items.push_back({std::to_string(extent)});
+    return add(op, std::move(words));
+  }
+  Word buffer(DType dtype, int64_t size, const Bits& data = {}) {
+    std::vector<Word> words{{std::to_string(size)}};
+    if (!data.empty()) words.push_back(list(Op::Buffer));
+    for (const uint32_t bits : data) words.back().items.push_back({to_text(Scalar{dtype, bits})});
+    size_t slot = 0;
+    while (!slots_.insert(std::to_string(slot)).second) ++slot;
+    words.push_back({.text = std::string(spelling(dtype)), .key = Key::Dtype});
+    words.push_back({.text = std::to_string(slot), .key = Key::Slot});
+    return add(Op::Buffer, std::move(words));
+  }
+
+  FreshNames names;
+  std::vector<Line> lines;
+
+ private:
+  Word list(Op op) const { return {.key = is_classic_ ? list_key(op) : Key::None}; }
+
+  bool is_classic_;
+  Names slots_;
+};
+
+Draft without(const Specimen& specimen, const Lines& lines) {
+  Names doomed;
+  for (const size_t i : lines) doomed.insert(specimen.line(i).name);
+  Draft draft = specimen.draft();
+  remove(draft, std::move(doomed));
+  return draft;
+}
+
+// An `after` that gives way to its version takes a store out of the middle of a chain.
+BulkMove by_operand(size_t position) {
+  const auto applies = [=](const Specimen& specimen, size_t i) {
+    const Line& line = specimen.line(i);
+    if (line.operand_count() <= position || specimen.node(i) == nullptr) return false;
+    if (line.name == kOutName) return false;
+    const Node* operand = specimen.node(line.words[position]);
+    return operand == nullptr ? line.op == Op::Const : same_type(*operand, *specimen.node(i));
+  };
+  const auto apply = [=](const Specimen& specimen, const Lines& lines) {
+    Replacements replacements;
+    for (const size_t i : lines) {
+      replacements[specimen.line(i).name] = {specimen.line(i).words[position]};
+    }
+    return replaced(specimen, std::move(replacements));
+  };
+  return {applies, apply};
+}
+
+Replacement as_buffer(const Tensor& value, Author& author) {
+  const Word buffer = author.buffer(value.dtype, element_count(value.shape), value.bits);
+  Word loaded = author.add(Op::Load, {buffer});
+  if (value.shape.size() > 1) loaded = author.shaped(Op::Reshape, {loaded}, value.shape);
+  return {loaded, std::exchange(author.lines, {})};
+}
+
+Draft by_value(const Specimen& specimen, const Lines& lines) {
+  // Only the values that the rest of the program uses need be worked out.
+  Draft rest = specimen.draft();
+  for (const size_t i : lines) rest.lines[i].words.clear();
+  const Names used = used_names(rest);
+  Lines needed = lines;
+  std::erase_if(needed, [&](size_t i) { return !used.contains(specimen.line(i).name); });
+
+  Author author(specimen);
+  Replacements replacements;
+  const std::vector<std::optional<Tensor>> values = specimen.values(needed);
+  for (size_t k = 0; k < needed.size(); ++k) {
+    const std::optional<Tensor>& value = values[k];
+    if (!value) continue;
+    const bool is_short = value->shape.size() <= 1 && std::ssize(value->bits) <= kLongestStack;
+    replacements[specimen.line(needed[k]).name] = is_short || specimen.program().buffers.empty()
+                                                      ? spell(*value, author.names)
+                                                      : as_buffer(*value, author);
+  }
+  return replaced(specimen, std::move(replacements));
+}
+
+// Where there is no value to compute, a param of that type will do, or else a constant.
+BulkMove by_stand_in(bool prefers_param) {
+  const auto applies = [](const Specimen& specimen, size_t i) {
+    return is_replaceable(specimen, i) && specimen.node(i)->is_scalar();
+  };
+  const auto apply = [=](const Specimen& specimen, const Lines& lines) {
+    std::map<DType, size_t> params;
+    for (size_t i = 0; prefers_param && i < specimen.size(); ++i) {
+      const bool is_param = specimen.line(i).op == Op::Param && specimen.node(i)->is_scalar();
+      if (is_param) params.emplace(specimen.node(i)->dtype, i);
+    }
+    Replacements replacements;
+    for (const size_t i : lines) {
+      const DType dtype = specimen.node(i)->dtype;
+      Word& word = replacements[specimen.line(i).name].word;
+      word.text = dtype == DType::Bool ? "true" : dtype == DType::I32 ? "1" : "1.0";
+      if (params.contains(dtype) && params[dtype] < i)
+        word.text = specimen.line(params[dtype]).name;
+    }
+    return replaced(specimen, std::move(replacements));
+  };
+  return {applies, apply};
+}
+
+// The other moves keep %out's op. Without this, a bug that needs no op would keep one by chance,
+// and look like a new bug each time.
+BulkMove out_by_zero() {
+  const auto applies = [](const Specimen& specimen, size_t i) {
+    return specimen.line(i).name == kOutName;
+  };
+  const auto apply = [](const Specimen& specimen, const Lines& lines) {
+    Draft draft = specimen.draft();
+    draft.lines[lines.front()] = {std::string(kOutName), Op::Const, {Word{"0"}}};
+    return draft;
+  };
+  return {applies, apply};
+}
+
+// A loop becomes its first trip.
+Draft unlooped(const Specimen& specimen, const Lines& ends) {
+  Replacements replacements;
+  for (const size_t i : ends) {
+    const Line& end = specimen.line(i);
+    replacements[end.name] = {end.words.front()};
+    replacements[end.words.back().text] = {{"0"}};
+  }
+  return replaced(specimen, std::move(replacements));
+}
+
+// The lines that `root` uses, and itself. The bodies of calls are left out unless asked for.
+std::vector<bool> cone_of(const Specimen& specimen, size_t root, bool with_bodies) {
+  std::vector<bool> reached(root + 1);
+  reached[root] = true;
+  for (size_t i = root + 1; i-- > 0;) {
+    if (!reached[i]) continue;
+    const Line& line = specimen.line(i);
+    auto words = std::span(line.words).subspan(line.op == Op::Call && !with_bodies ? 1 : 0);
+    for_each_word(words, [&](const Word& word) {
+      if (word.is_name()) reached[specimen.line_of(word)] = true;
+    });
+  }
+  return reached;
+}
+
+Replacement inlined(const Specimen& specimen, const Line& call, FreshNames& names) {
+  if (!call.words.front().is_name()) return {call.words.front()};
+  const std::vector<bool> body = cone_of(specimen, specimen.line_of(call.words.front()), false);
+  std::map<std::string, Word> copies;
+  Replacement result;
+  for (size_t i = 0; i < body.size(); ++i) {
+    if (!body[i]) continue;
+    Line copy = specimen.line(i);
+    if (copy.op == Op::Param) {
+      result.word = copies[copy.name] = call.words[specimen.node(i)->attribute + 1];
+      continue;
+    }
+    auto words = std::span(copy.words).subspan(copy.op == Op::Call ? 1 : 0);
+    for_each_word(words, [&](Word& word) { word = word.is_name() ? copies[word.text] : word; });
+    copy.name = names.next("%t");
+    result.word = copies[specimen.line(i).name] = {copy.name};
+    result.lines.push_back(std::move(copy));
+  }
+  return result;
+}
+
+Draft by_body(const Specimen& specimen, const Lines& calls) {
+  FreshNames names(specimen.draft());
+  Replacements replacements;
+  for (const size_t i : calls) {
+    replacements[specimen.line(i).name] = inlined(specimen, specimen.line(i), names);
+  }
+  return replaced(specimen, std::move(replacements));
+}
+
+auto is_a(Op op) {
+  return [=](const Specimen& specimen, size_t i) {
+    return specimen.line(i).op == op && specimen.line(i).name != kOutName;
+  };
+}
+
+void store_in_new_buffer(Word value, const Node& node, Author& author) {
+  const Word buffer = author.buffer(node.dtype, node.size());
+  const Word place = node.is_scalar() ? author.shaped(Op::View, {buffer, {"0"}}, {}) : buffer;
+  if (node.shape.size() > 1) value = author.shaped(Op::Reshape, {value}, Shape{node.size()});
+  author.add(Op::After, {buffer, author.add(Op::Store, {place, value})});
+}
+
+}  // namespace
+
+const std::vector<BulkMove>& bulk_moves() {
+  static const std::vector<BulkMove> moves{
+      {[](const Specimen&, size_t) { return true; }, without},
+      by_operand(0),
+      {is_replaceable, by_value},
+      by_operand(1),
+      by_operand(2),
+      {is_a(Op::End), unlooped},
+      {is_a(Op::Call), by_body},
+      by_stand_in(true),
+      by_stand_in(false),
+      out_by_zero(),
+  };
+  return moves;
+}
+
+// Makes one value the program's only output: as an assert, as %out, or in a buffer, whichever the
+// program had.
+bool focus_on(const Specimen& specimen, size_t line, const Offer& offer) {
+  if (!specimen.is_value(line) || specimen.line(line).op == Op::Const) return false;
+  const Program& program = specimen.program();
+  const std::vector<bool> kept = cone_of(specimen, line, true);
+  const auto offer_with = [&](const std::vector<Line>& added, bool is_out) {
+    Draft draft = specimen.draft();
+    std::erase_if(draft.lines, [&](const Line& one) {
+      const size_t i = specimen.line_of({one.name});
+      return i > line || !kept[i];
+    });
+    if (is_out) draft.lines.back().name = kOutName;
+    draft.lines.insert(draft.lines.end(), added.begin(), added.end());
+    return offer(std::move(draft));
+  };
+  const Word value{specimen.line(line).name};
+  if (program.out != kNoNode && offer_with({}, true)) return true;
+  if (!program.asserts.empty()) {
+    Author author(specimen);
+    if (const std::optional<Tensor> expected = specimen.values({line}).front()) {
+      Replacement spelled = spell(*expected, author.names);
+      spelled.lines.push_back({author.names.next("%ok"), Op::Assert, {value, spelled.word}});
+      if (offer_with(spelled.lines, false)) return true;
+    }
+  }
+  if (program.buffers.empty()) return false;
+  Author author(specimen);
+  store_in_new_buffer(value, *specimen.node(line), author);
+  return offer_with(author.lines, false);
+}
+
+}  // namespace uir

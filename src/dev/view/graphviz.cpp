@@ -1,0 +1,83 @@
+#include "dev/view/graphviz.h"
+
+#include <map>
+#include <set>
+
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+namespace uir {
+namespace {
+
+// Inside a quoted label, Graphviz gives a meaning to backslashes and to HTML entities.
+std::string escaped(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}});
+}
+
+std::string_view look_of(const Row& row) {
+  if (row.kind == "memory") return R"(shape=cylinder color="#b7791f" fillcolor="#fdf0d5")";
+  if (row.kind == "effect") return R"(style=filled color="#b83280" fillcolor="#fde8f3")";
+  if (row.kind == "loop") return R"(color="#2f855a" fillcolor="#def7e5")";
+  return R"(color="#3b6fd4" fillcolor="#e8f0fe")";
+}
+
+class Drawing {
+ public:
+  explicit Drawing(const Listing& listing) : rows_(listing.rows) {
+    for (RowId id = 0; id < static_cast<RowId>(rows_.size()); ++id) {
+      if (!rows_[id].name.empty()) members_[rows_[id].loop].push_back(id);
+    }
+  }
+
+  std::string block(RowId loop, const std::string& indent) {
+    std::string out;
+    for (const RowId id : members_[loop]) {
+      if (rows_[id].kind != "loop") {
+        out += indent + node(id);
+        continue;
+      }
+      out += fmt::format("{0}subgraph cluster_{1} {{\n{0}  label=\"loop {2}\"\n{0}  {3}", indent,
+                         id, escaped(rows_[id].name), node(id));
+      out += block(id, indent + "  ") + indent + "}\n";
+    }
+    return out;
+  }
+
+  std::string edges() const {
+    std::string out;
+    for (size_t user = 0; user < rows_.size(); ++user) {
+      for (const RowId used : std::set(rows_[user].operands.begin(), rows_[user].operands.end())) {
+        const bool is_memory = rows_[used].kind == "memory" || rows_[used].kind == "effect";
+        out += fmt::format("  r{} -> r{}{}\n", used, user,
+                           is_memory ? R"( [class=memory style=dashed color="#b7791f"])" : "");
+      }
+    }
+    return out;
+  }
+
+ private:
+  std::string node(RowId id) const {
+    const Row& row = rows_[id];
+    const std::string type = row.type.empty() || row.type == "void" ? "" : " : " + row.type;
+    return fmt::format("r{0} [label=\"{1}{2}\\n{3}\" class=\"{4} r{0}\" {5}]\n", id,
+                       escaped(row.name), type, escaped(row.definition), row.kind, look_of(row));
+  }
+
+  const std::vector<Row>& rows_;
+  std::map<RowId, std::vector<RowId>> members_;  // of each loop, and of kNoRow
+};
+
+}  // namespace
+
+std::string to_graphviz(const Listing& listing) {
+  Drawing drawing(listing);
+  return R"(digraph uir {
+  graph [fontname=monospace fontsize=11 labeljust=l ranksep=0.25 nodesep=0.25 newrank=true
+         style=rounded color="#2f855a"]
+  node [fontname=monospace fontsize=11 shape=box style="rounded,filled" margin="0.1,0.05"]
+  edge [arrowsize=0.6 color="#667085"]
+)" + drawing.block(kNoRow, "  ") +
+         drawing.edges() + "}\n";
+}
+
+}  // namespace uir

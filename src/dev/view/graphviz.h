@@ -1,0 +1,14 @@
+// A listing as a picture. Loops are nested boxes. Memory versions are amber cylinders, and the
+// edges that carry memory or effects are dashed, which sets them apart from values.
+#pragma once
+
+#include <string>
+
+#include "dev/view/listing.h"
+
+namespace uir {
+
+// Text for `dot`. In its SVG, each statement has the classes KIND and rROW.
+std::string to_graphviz(const Listing& listing);
+
+}  // namespace uir

@@ -1,0 +1,52 @@
+// A text as rows, each with what is known about the statement on it. The web page and the Graphviz
+// picture are both drawn from this.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "emit/emit.h"
+#include "ir/program.h"
+#include "lang/text/diagnostic.h"
+
+namespace uir {
+
+using RowId = int32_t;
+constexpr RowId kNoRow = -1;
+
+// A line of text, or the part of one from where a statement starts to where the next does.
+struct Row {
+  std::string text;
+  uint32_t number = 0;  // of its line in this text
+  uint32_t origin = 0;  // the line of the user's file that it came from, or 0
+
+  // The rest is for the row on which a statement starts.
+  std::string name;
+  std::string definition;  // what follows the =, cut short
+  std::string kind;        // "value", "memory", "effect" or "loop"
+  std::string type;
+  std::string interval;  // empty unless it is an i32 scalar that is known to be less than any
+  RowId loop = kNoRow;   // the range of the innermost loop around it
+  std::vector<RowId> operands;
+};
+
+// An error or a warning, to be shown under its row.
+struct Message {
+  RowId row;
+  Severity severity;
+  std::string text;
+};
+
+struct Listing {
+  std::vector<Row> rows;
+  std::vector<Message> messages;
+};
+
+// For a text that is not valid: no types, intervals or loops.
+Listing list_source(const Source& source, const Diagnostics& diagnostics);
+// For a program that has just been read, and so still knows each statement's node.
+Listing list_program(const Program& program, const Diagnostics& warnings = {});
+Listing list_c(const EmittedC& c);
+
+}  // namespace uir

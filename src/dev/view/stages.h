@@ -1,0 +1,26 @@
+// The whole pipeline in one process, keeping each stage's text and what each pass said it did.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dev/view/listing.h"
+#include "driver/passes.h"
+
+namespace uir {
+
+struct Stage {
+  std::string_view name;
+  std::string_view job;  // a sentence for the reader
+  Listing listing;
+  Remarks remarks;
+};
+
+Stage source_stage(Listing listing);
+
+// The source, then each stage of `mlc.sh render` up to and including the one named `last`.
+std::vector<Stage> run_stages(Program program, const Diagnostics& warnings,
+                              const RenderOptions& options, std::string_view last = "c");
+
+}  // namespace uir

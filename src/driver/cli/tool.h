@@ -1,0 +1,93 @@
+// What every tool has in common, so that a main is its options, then read, one call, write:
+//
+//   int main(int argc, char** argv) {
+//     cli::Tool tool({.name = "uir-tile", .summary = "...", .example = "uir-tile f.uir"});
+//     tool.flag("threads", options.threads, "add thread loops");
+//     return tool.run(argc, argv, [&] {
+//       tool.write_program(tile(tool.read_program(), options));
+//       return cli::kOk;
+//     });
+//   }
+//
+// A tool gets -o, --dialect, --week, --fetch, -w, --max-errors, --help and --version without
+// asking. To fail, it throws; `run` prints the exception and tells the rest of the pipe.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "driver/cli/options.h"
+#include "ir/program.h"
+#include "lang/text/diagnostic.h"
+#include "lang/text/input.h"
+#include "lang/text/print.h"
+
+namespace uir::cli {
+
+constexpr int kOk = 0;
+constexpr int kDiffers = 1;  // an assert failed, or two things differ
+constexpr int kInvalid = 2;
+constexpr int kBadUsage = 64;
+constexpr int kOurBug = 70;
+
+// Thrown to stop with `status` once the reason has been printed.
+struct Exit {
+  int status;
+};
+
+class Tool : public CommandLine {
+ public:
+  explicit Tool(const About& about) : CommandLine(about) {}
+
+  // Parses the command line, calls `body`, and gives the exit status.
+  int run(int argc, char** argv, const std::function<int()>& body);
+
+  // The FILE operand. "-" is stdin.
+  std::string file() const { return operands().empty() ? "-" : operands().front(); }
+  const std::string& output() const { return output_; }  // -o FILE; "-" is stdout
+  // What --dialect and --week say, for a tool that makes programs without reading one.
+  Header header() const;
+  bool warnings() const { return !quiet_; }
+  bool fetch() const { return fetch_; }
+  bool color() const { return style_.color; }  // whether stderr takes color
+  const DiagnosticStyle& style() const { return style_; }
+
+  // A file's bytes, with the flags that say how to read them.
+  Input read_input(const std::string& path) const;
+  // Checks a program and prints its warnings. From here on, an InvalidInput or InternalError is
+  // shown with its statement in this program.
+  Program read_program(Input input);
+  Program read_program(const std::string& path) { return read_program(read_input(path)); }
+  Program read_program() { return read_program(file()); }
+  const Diagnostics& warnings_given() const { return warnings_given_; }
+
+  // Prints a pass's result and checks that text again. If it is not valid, that is our bug.
+  void write_program(Program program, const PrintOptions& options = {}) const;
+  // Writes the tool's whole output, to stdout or -o FILE. Call it once.
+  void write(std::string_view text) const;
+  // These two go to stderr, and -w silences them. An empty note is no note.
+  void warn(const Program& program, const Diagnostics& found) const;
+  void note(std::string_view text) const;
+
+ private:
+  void add_common_options();
+  int run_body(const std::function<int()>& body) const;
+  // The text of the program last read, or an empty one of the right name.
+  std::shared_ptr<const Source> source_read() const;
+  void report_bug(const Source& source, Diagnostics faults, std::string_view what) const;
+
+  std::string output_ = "-";
+  std::optional<Dialect> dialect_;
+  std::optional<int> week_;
+  bool quiet_ = false;
+  bool fetch_ = false;
+  DiagnosticStyle style_;
+  Diagnostics warnings_given_;
+  mutable bool has_written_ = false;
+  std::shared_ptr<const Source> source_;
+};
+
+}  // namespace uir::cli

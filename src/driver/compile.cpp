@@ -1,0 +1,20 @@
+#include "driver/compile.h"
+
+#include "loops/nest/linearize.h"
+#include "loops/rangeify/rangeify.h"
+#include "loops/simplify/simplify.h"
+
+namespace uir {
+
+LoadedKernel compile(Program program, const NativeOptions& options) {
+  Nest nest = linearize(options.optimize ? simplify(std::move(program)) : std::move(program));
+  keep_only_buffers(nest);
+  if (options.optimize) {
+    nest = tune(std::move(nest), options.render).nest;
+  } else {
+    rangeify(nest);
+  }
+  return {emit_c(nest, options.render.emit).code, nest.program.buffers.size()};
+}
+
+}  // namespace uir

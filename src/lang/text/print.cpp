@@ -1,0 +1,210 @@
+// Spells a graph's nodes in the program's dialect. The dialects differ in where lists go, and in
+// how a param and a constant are written.
+#include "lang/text/print.h"
+
+#include <fmt/core.h>
+
+#include "ir/error.h"
+#include "lang/text/words.h"
+#include "lang/text/writer.h"
+
+namespace uir {
+namespace {
+
+constexpr size_t kIndentPerLoop = 2;
+
+class NodePrinter {
+ public:
+  explicit NodePrinter(const Program& program)
+      : program_(program),
+        graph_(program.graph),
+        names_(name_nodes(program)),
+        writer_(program.header.dialect),
+        is_classic_(program.header.dialect == Dialect::Classic) {
+    writer_.header(program.header, program.source.get(), true);
+  }
+
+  void print(NodeId id, size_t depth) {
+    const Node& node = graph_[id];
+    if (node.op == Op::Const) return;
+    if (spelling(node.op).empty()) {
+      throw InternalError(node.origin, "a node that only passes use has reached the printer");
+    }
+    writer_.begin(names_[id], node.op, depth * kIndentPerLoop);
+    if (node.op == Op::Param) {
+      param(node);
+    } else if (is_storage(node.op)) {
+      storage(node);
+    } else {
+      operands(node.operands);
+      attributes(node);
+    }
+    writer_.end(source_line(program_, node.origin));
+    is_empty_ = false;
+  }
+
+  std::string finish() {
+    if (program_.out != kNoNode && graph_[program_.out].op == Op::Const) {
+      constant("out", graph_[program_.out]);
+    } else if (is_empty_ && !is_classic_) {
+      constant("nothing", {.dtype = DType::I32});  // 10-411 has no empty program
+    }
+    writer_.trailer();
+    return writer_.take();
+  }
+
+ private:
+  void constant(std::string_view name, const Node& node) {
+    writer_.begin(name, Op::Const);
+    writer_.literal(node.value());
+    writer_.end(source_line(program_, node.origin));
+  }
+
+  void operands(NodeIds ids) {
+    for (const NodeId id : ids) {
+      if (graph_[id].op == Op::Const) {
+        writer_.literal(graph_[id].value());
+      } else {
+        writer_.name(names_[id]);
+      }
+    }
+  }
+
+  void attribute(Key key, std::string_view value) {
+    writer_.key(key);
+    writer_.word(value);
+  }
+
+  void open_list(Op op) {
+    if (is_classic_) writer_.key(list_key(op));
+    writer_.open_list();
+  }
+
+  void integers(Op op, Dims values) {
+    open_list(op);
+    for (const int64_t value : values) writer_.word(std::to_string(value));
+    writer_.close_list();
+  }
+
+  void param(const Node& node) {
+    if (is_classic_) {
+      writer_.word(std::to_string(node.attribute));
+      attribute(Key::Dtype, spelling(node.dtype));
+      if (!node.is_scalar()) integers(node.op, node.shape);
+      return;
+    }
+    integers(node.op, node.shape);
+    if (!node.operands.empty()) {
+      writer_.open_list();
+      operands(node.operands);
+      writer_.close_list();
+    }
+    attribute(Key::Slot, std::to_string(node.attribute));
+    attribute(Key::Dtype, spelling(node.dtype));
+    attribute(Key::Addrspace, "ALU");
+  }
+
+  void storage(const Node& node) {
+    writer_.word(std::to_string(node.shape[0]));
+    if (node.op == Op::Alloc) {
+      attribute(Key::Dtype, spelling(node.dtype));
+      return;
+    }
+    const BufferInfo& buffer = graph_.buffer(node);
+    if (!is_classic_) data(node.dtype, buffer);
+    attribute(Key::Dtype, spelling(node.dtype));
+    attribute(Key::Slot, buffer.slot);
+    if (is_classic_) data(node.dtype, buffer);
+    if (buffer.url.empty()) return;
+    attribute(Key::Url, buffer.url);
+    attribute(Key::Sha256, buffer.sha256);
+  }
+
+  void data(DType dtype, const BufferInfo& buffer) {
+    if (buffer.data.empty()) return;
+    open_list(Op::Buffer);
+    for (const uint32_t bits : buffer.data) writer_.literal({dtype, bits});
+    writer_.close_list();
+  }
+
+  void attributes(const Node& node) {
+    switch (node.op) {
+      case Op::Cast:
+      case Op::ClampedCast:
+      case Op::Bitcast: attribute(Key::Dtype, spelling(node.dtype)); break;
+      case Op::View:
+      case Op::Window:
+      case Op::Expand:
+      case Op::Reshape: integers(node.op, node.shape); break;
+      case Op::Permute:
+      case Op::Pad: integers(node.op, graph_.list(node)); break;
+      case Op::Range:
+        if (node.axis() != Axis::Loop) attribute(Key::Axis, spelling(node.axis()));
+        break;
+      case Op::Reduce: {
+        attribute(Key::Op, spelling(node.fold()));
+        const size_t popped = graph_[node.operands[0]].shape.size() - node.shape.size();
+        if (popped != 1) attribute(Key::Pop, std::to_string(popped));
+        break;
+      }
+      default: break;
+    }
+  }
+
+  const Program& program_;
+  const Graph& graph_;
+  std::vector<std::string> names_;
+  Writer writer_;
+  bool is_classic_;
+  bool is_empty_ = true;
+};
+
+std::string as_float_literal(std::string digits) {
+  const bool looks_like_an_integer = digits.find_first_of(".en") == std::string::npos;
+  return looks_like_an_integer ? digits + ".0" : digits;
+}
+
+}  // namespace
+
+std::string print_program(const Program& program, const PrintOptions& options) {
+  NodePrinter printer(program);
+  if (options.order.empty()) {
+    for (NodeId id = 0; id < program.graph.size(); ++id) printer.print(id, 0);
+  }
+  for (size_t i = 0; i < options.order.size(); ++i) {
+    printer.print(options.order[i], options.depths.empty() ? 0 : options.depths[i]);
+  }
+  return printer.finish();
+}
+
+std::string_view source_name(const Program& program, Origin origin) {
+  if (!program.source || origin.statement == kNoStatement) return "";
+  return program.source->name_of(origin.statement);
+}
+
+uint32_t source_line(const Program& program, Origin origin) {
+  if (!program.source || origin.statement == kNoStatement) return 0;
+  return program.source->statements[origin.statement].line;
+}
+
+std::string to_text(Scalar value) {
+  if (value.dtype == DType::Bool) return value.as_bool() ? "true" : "false";
+  if (value.dtype == DType::I32) return std::to_string(value.as_i32());
+  value = Scalar::of(value.as_f32());  // there is one NaN
+  // The shortest digits for an f32 may not survive being read by way of f64. Those for f64 do.
+  std::string text = as_float_literal(fmt::format("{}", value.as_f32()));
+  if (parse_literal(text, Dialect::Classic).value == value) return text;
+  return as_float_literal(fmt::format("{}", static_cast<double>(value.as_f32())));
+}
+
+std::string list_text(Dims values) {
+  std::string text = "[";
+  for (const int64_t value : values) text += (text.size() > 1 ? " " : "") + std::to_string(value);
+  return text + "]";
+}
+
+std::string type_text(DType dtype, Dims shape) {
+  return std::string(spelling(dtype)) + (shape.empty() ? "" : list_text(shape));
+}
+
+}  // namespace uir

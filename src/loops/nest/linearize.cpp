@@ -1,0 +1,285 @@
+// Placement and scheduling say where and when each node runs. What is left is to copy the nodes in
+// that order, with loads and stores as reads and writes of their storage.
+//
+// A nest is one execution, but the language runs each assert by itself. The two agree unless
+// versions fork, or an assert needs a store to a buffer that no final version needs. For such a
+// program each assert gets a copy of its own slice, on scratch copies of the buffers it changes.
+#include "loops/nest/linearize.h"
+
+#include <algorithm>
+#include <array>
+
+#include "lang/placement/execution_order.h"
+#include "lang/placement/inline_calls.h"
+#include "lang/placement/placement.h"
+#include "lang/types/open_ranges.h"
+#include "loops/nest/bounds.h"
+#include "loops/nest/builder.h"
+
+namespace uir {
+namespace {
+
+class Linearizer {
+ public:
+  explicit Linearizer(const Program& program)
+      : program_(program),
+        from_(program.graph),
+        placement_(from_, program.header.dialect),
+        nest_{program.sibling()},
+        graph_(nest_.program.graph),
+        builder_(nest_),
+        bounds_(graph_),
+        copy_(from_.size(), kNoNode),
+        offset_(from_.size(), kNoNode) {}
+
+  Nest run() && {
+    std::vector<NodeId> results(from_.size(), kNoNode);
+    for (NodeId buffer : program_.buffers) {
+      buffers_[buffer] = results[buffer] = graph_.add(from_[buffer]);
+    }
+    const std::vector<NodeId> finals = final_versions(program_);
+    std::vector<NodeId> values = program_.asserts;
+    if (program_.out != kNoNode) values.push_back(program_.out);
+    std::vector<NodeId> roots = finals;
+    roots.insert(roots.end(), values.begin(), values.end());
+
+    if (placement_.has_forks() || buffer_stores_under(roots) != buffer_stores_under(finals)) {
+      for (NodeId value : values) {
+        copy_slice({&value, 1}, /*on_scratch=*/true);
+        results[value] = value_here(value);
+      }
+      copy_slice(finals, /*on_scratch=*/false);
+    } else {
+      copy_slice(roots, /*on_scratch=*/false);
+      for (NodeId value : values) results[value] = value_here(value);
+    }
+    nest_.program.adopt_roots(program_, results);
+    nest_.body = std::move(builder_).finish();
+    return std::move(nest_);
+  }
+
+ private:
+  bool is_buffer_store(NodeId id) const {
+    return from_[id].op == Op::Store && from_[placement_.storage_of(id)].op == Op::Buffer;
+  }
+
+  size_t buffer_stores_under(NodeIds roots) const {
+    const std::vector<bool> needed = cone(from_, roots);
+    size_t count = 0;
+    for (NodeId id = 0; id < from_.size(); ++id) count += needed[id] && is_buffer_store(id) ? 1 : 0;
+    return count;
+  }
+
+  void copy_slice(NodeIds roots, bool on_scratch) {
+    const std::vector<NodeId> order = execution_order(from_, placement_, roots);
+    for (const auto& [buffer, copy] : buffers_) copy_[buffer] = copy;
+    for (NodeId id : order) {
+      if (from_[id].op == Op::Alloc) copy_[id] = graph_.add(from_[id]);
+      if (on_scratch && is_buffer_store(id)) move_to_scratch(placement_.storage_of(id));
+    }
+    find_escaping_values(order);
+    find_sequential_threads(order);
+    for (NodeId id : order) copy_node(id);
+    for (NodeId id : order) {
+      const NodeId thread = from_[id].op == Op::Alloc ? placement_.private_to(id) : kNoNode;
+      if (thread != kNoNode && !sequential_.contains(thread))
+        nest_.private_allocs[copy_[id]] = copy_[thread];
+    }
+  }
+
+  // The thread rule is checked before calls are inlined. Inlining can then let a load sink into a
+  // thread loop, outside any slice, and the trips must run in order to mean what the language says.
+  void find_sequential_threads(NodeIds order) {
+    sequential_.clear();
+    OpenRanges open(from_);
+    for (NodeId id : order) {
+      const NodeId thread =
+          from_[id].op == Op::Load ? placement_.thread_around(placement_.loop_of(id)) : kNoNode;
+      if (thread == kNoNode || open.has(id, thread)) continue;
+      const NodeId store = placement_.store_into(placement_.version_of(id));
+      const bool is_written =
+          store != kNoNode && placement_.encloses(thread, placement_.loop_of(store));
+      if (is_written && placement_.private_to(placement_.storage_of(id)) != thread)
+        sequential_[thread];
+    }
+    for (NodeId id : order) {
+      if (from_[id].op != Op::Alloc) continue;
+      const auto thread = sequential_.find(placement_.private_to(id));
+      if (thread != sequential_.end()) thread->second.push_back(copy_[id]);
+    }
+  }
+
+  void move_to_scratch(NodeId buffer) {
+    if (copy_[buffer] != buffers_[buffer]) return;
+    const Node& node = from_[buffer];
+    graph_.set_origin(node.origin.derived());
+    copy_[buffer] = builder_.alloc(node.dtype, node.size(), "copy");
+    const NodeId start = graph_.integer(0);
+    builder_.write(copy_[buffer], start, builder_.read(buffers_[buffer], start, node.shape));
+  }
+
+  // In 10-411 a root or a trip count can use a value that was pulled into some loop. It gets the
+  // last trip's value, which a nest can carry out only in memory.
+  void find_escaping_values(NodeIds order) {
+    escapes_.clear();
+    const auto use = [&](NodeId value, NodeId loop) {
+      if (!placement_.encloses(placement_.loop_of(value), loop)) escapes_[value] = kNoNode;
+    };
+    for (NodeId id : order) {
+      const Node& node = from_[id];
+      if (node.op == Op::Range) use(node.operands[0], placement_.parent_of(id));
+      if (id == program_.out) use(id, kNoNode);
+      if (node.op != Op::Assert) continue;
+      for (NodeId operand : node.operands) use(operand, kNoNode);
+    }
+  }
+
+  void save_escaping(NodeId id, NodeId& saved) {
+    const Node& node = from_[id];
+    const Shape flat{node.size()};
+    saved = builder_.alloc(node.dtype, node.size(), "last");
+    builder_.write(saved, graph_.integer(0),
+                   node.shape.size() > 1 ? graph_.reshape(copy_[id], flat) : copy_[id]);
+  }
+
+  // The copy of a root or a trip count, as it can be used at this point.
+  NodeId value_here(NodeId id) {
+    const Node& node = from_[id];
+    if (node.op == Op::Assert) {
+      const std::array operands{value_here(node.operands[0]), value_here(node.operands[1])};
+      return graph_.rebuild(node, operands);
+    }
+    const auto escape = escapes_.find(id);
+    if (escape == escapes_.end()) return copy_[id];
+    const Shape flat = node.is_scalar() ? Shape{} : Shape{node.size()};
+    const NodeId value = builder_.read(escape->second, graph_.integer(0), flat);
+    return node.shape.size() > 1 ? graph_.reshape(value, node.shape) : value;
+  }
+
+  void copy_node(NodeId id) {
+    const Node& node = from_[id];
+    graph_.set_origin(node.origin.derived());
+    remember_absent_origin(id);
+    switch (node.op) {
+      case Op::Assert: return;
+      case Op::Buffer:
+      case Op::Alloc:
+      case Op::After: offset_[id] = graph_.integer(0); return;
+      case Op::View: offset_[id] = sum(offset_[node.operands[0]], copy_[node.operands[1]]); return;
+      case Op::Range: begin_loop(id); return;
+      case Op::End:
+        builder_.end_loop();
+        possibly_empty_.pop_back();
+        return;
+      case Op::Load:
+      case Op::Store: copy_[id] = copy_access(id); break;
+      default: copy_[id] = copy_expression(node);
+    }
+    if (const auto escape = escapes_.find(id); escape != escapes_.end())
+      save_escaping(id, escape->second);
+  }
+
+  void remember_absent_origin(NodeId id) {
+    const Node& node = from_[id];
+    const auto remember = [&](NodeId absent, NodeId owner, NodeId storage) {
+      const std::tuple key(from_[absent].op, from_[owner].origin.statement,
+                           storage == kNoNode ? kNoStatement : from_[storage].origin.statement);
+      nest_.absent_origins.emplace(key, from_[absent].origin);
+    };
+    if (node.op == Op::End) remember(id, node.operands.back(), kNoNode);
+    if (node.op == Op::After) {
+      const Node& effect = from_[node.operands[1]];
+      remember(id, effect.op == Op::End ? effect.operands.back() : node.operands[1],
+               placement_.storage_of(id));
+    }
+    if ((node.op == Op::Load || node.op == Op::Store) && from_[node.operands[0]].op == Op::View) {
+      remember(node.operands[0], id, placement_.storage_of(id));
+    }
+  }
+
+  void begin_loop(NodeId id) {
+    const NodeId trips = value_here(from_[id].operands[0]);
+    const auto sequential = sequential_.find(id);
+    Node range = from_[id];
+    if (sequential != sequential_.end()) range.attribute = static_cast<uint32_t>(Axis::Loop);
+    copy_[id] = graph_.rebuild(range, {&trips, 1});
+    builder_.begin_loop(copy_[id]);
+    if (sequential != sequential_.end()) {
+      for (NodeId alloc : sequential->second) clear(alloc);
+    }
+    possibly_empty_.push_back(bounds_.of(trips).lo < 1 ? copy_[id] : possibly_empty_.back());
+  }
+
+  void clear(NodeId alloc) {
+    const NodeId zero = graph_.constant({graph_[alloc].dtype, 0});
+    builder_.loop(graph_[alloc].size(), "clear",
+                  [&](NodeId at) { builder_.write(alloc, at, zero); });
+  }
+
+  NodeId copy_access(NodeId id) {
+    Node access = from_[id];
+    std::vector operands{copy_[placement_.storage_of(id)], offset_[access.operands[0]]};
+    if (access.op == Op::Store) operands.push_back(copy_[access.operands[1]]);
+    access.op = access.op == Op::Load ? Op::Read : Op::Write;
+    const NodeId statement = graph_.rebuild(access, operands);
+    builder_.append({statement});
+    return statement;
+  }
+
+  NodeId copy_expression(const Node& node) {
+    operands_.clear();
+    for (NodeId operand : node.operands) operands_.push_back(copy_[operand]);
+    if (const NodeId plain = without_anchor_or_pin(node); plain != kNoNode) return plain;
+    const NodeId copy = graph_.rebuild(node, operands_);
+    if (possibly_empty_.back() == kNoNode || !bounds_.may_fail(copy)) return copy;
+    // However it is rewritten, an op that can fail must not leave a loop that may never run.
+    NodeId& held = operands_[node.op == Op::Index ? 1 : 0];
+    if (graph_[held].is_scalar()) held = graph_.apply(Op::Hold, {held, possibly_empty_.back()});
+    return graph_.rebuild(node, operands_);
+  }
+
+  NodeId without_anchor_or_pin(const Node& node) {
+    if (node.operands.empty()) return kNoNode;
+    const Node& first = graph_[operands_[0]];
+    const bool second_is_zero = operands_.size() == 2 && graph_.integer_value(operands_[1]) == 0;
+    if (node.op == Op::Mul && first.op == Op::Range && second_is_zero) return operands_[1];
+    if (node.op == Op::Add && second_is_zero) return operands_[0];
+    if (node.op == Op::Cast && first.op == Op::Read && first.dtype == node.dtype)
+      return operands_[0];
+    if (node.op == Op::Index && first.op == Op::Stack && first.operands.size() == 1 &&
+        second_is_zero) {
+      return first.operands[0];
+    }
+    return kNoNode;
+  }
+
+  NodeId sum(NodeId a, NodeId b) {
+    if (graph_.integer_value(a) == 0) return b;
+    return graph_.integer_value(b) == 0 ? a : graph_.apply(Op::Add, {a, b});
+  }
+
+  const Program& program_;
+  const Graph& from_;
+  Placement placement_;
+  Nest nest_;
+  Graph& graph_;
+  Builder builder_;
+  Bounds bounds_;
+  std::map<NodeId, NodeId> buffers_;
+  std::vector<NodeId> copy_;
+  std::vector<NodeId> offset_;  // of each memory node, from the start of its storage
+  std::map<NodeId, NodeId> escapes_;
+  std::map<NodeId, std::vector<NodeId>> sequential_;  // thread loops, and their private allocs
+  // For each open loop, the innermost one so far that may have no trips.
+  std::vector<NodeId> possibly_empty_{kNoNode};
+  std::vector<NodeId> operands_;
+};
+
+}  // namespace
+
+Nest linearize(Program program) {
+  const Program inlined = inline_calls(std::move(program));
+  return Linearizer(inlined).run();
+}
+
+}  // namespace uir

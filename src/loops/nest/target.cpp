@@ -1,0 +1,44 @@
+#include "loops/nest/target.h"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "ir/error.h"
+
+namespace uir {
+namespace {
+
+constexpr auto kTargets = std::to_array<Target>({
+    {"avx512", 16, 32, "avx512f"},
+    {"avx2", 8, 16, "avx2"},
+    {"sse2", 4, 16, ""},
+    {"neon", 4, 32, ""},
+    {"generic", 4, 16, "", false},
+});
+
+std::string_view native_name() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512f")) return "avx512";
+  return __builtin_cpu_supports("avx2") ? "avx2" : "sse2";
+#elif defined(__aarch64__)
+  return "neon";
+#else
+  return "generic";
+#endif
+}
+
+}  // namespace
+
+std::span<const Target> all_targets() { return kTargets; }
+
+const Target& target_named(std::string_view name) {
+  if (name == "native") name = native_name();
+  for (const Target& target : kTargets) {
+    if (target.name == name) return target;
+  }
+  throw UsageError(fmt::format(
+      "there is no target '{}': choose native, avx512, avx2, sse2, neon or generic", name));
+}
+
+}  // namespace uir

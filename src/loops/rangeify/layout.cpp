@@ -1,0 +1,163 @@
+#include "loops/rangeify/layout.h"
+
+#include <algorithm>
+
+namespace uir {
+namespace {
+
+bool is_padded(const Layout::Axis& axis) { return axis.before != 0 || axis.after != 0; }
+
+Layout merged(Layout layout) {
+  std::vector<Layout::Axis> axes;
+  for (const Layout::Axis& axis : layout.axes) {
+    if (axis.extent == 1) continue;
+    if (!axes.empty() && !is_padded(axes.back()) && !is_padded(axis) &&
+        axes.back().stride == axis.stride * axis.extent) {
+      axes.back() = {axes.back().extent * axis.extent, axis.stride};
+    } else {
+      axes.push_back(axis);
+    }
+  }
+  layout.axes = std::move(axes);
+  return layout;
+}
+
+// A window or an index: the operands after the first move along the source's leading axes.
+Layout slice_layout(const Graph& graph, const Node& node) {
+  const Dims source = graph[node.operands[0]].shape;
+  const Shape strides = row_major_strides(source);
+  const size_t dropped = source.size() - node.shape.size();
+  Layout layout{node.operands[0]};
+  for (size_t axis = 0; axis < source.size(); ++axis) {
+    const int64_t extent = axis < dropped ? 1 : node.shape[axis - dropped];
+    layout.axes.push_back({extent, strides[axis]});
+    if (axis + 1 >= node.operands.size()) continue;
+    const int64_t last = source[axis] - extent;
+    if (const auto amount = graph.integer_value(node.operands[axis + 1])) {
+      layout.start += std::clamp<int64_t>(*amount, 0, last) * strides[axis];
+    } else {
+      layout.shifts.push_back({node.operands[axis + 1], strides[axis], last});
+    }
+  }
+  return merged(layout);
+}
+
+Layout movement_layout(const Graph& graph, const Node& node) {
+  const Dims source = graph[node.operands[0]].shape;
+  const Shape strides = row_major_strides(source);
+  Layout layout{node.operands[0]};
+  for (size_t axis = 0; axis < node.shape.size(); ++axis) {
+    const int64_t extent = node.shape[axis];
+    if (node.op == Op::Permute) {
+      layout.axes.push_back({extent, strides[graph.list(node)[axis]]});
+    } else if (node.op == Op::Pad) {
+      const Dims pads = graph.list(node).subspan(2 * axis);
+      layout.axes.push_back({extent, strides[axis], pads[0], pads[1]});
+    } else {
+      const bool grows = source.empty() || source[axis] != extent;
+      layout.axes.push_back({extent, grows ? 0 : strides[axis]});
+    }
+  }
+  return merged(layout);
+}
+
+// Axes whose steps visit exactly these offsets, in order.
+std::optional<std::vector<Layout::Axis>> grid_through(Shape offsets) {
+  std::vector<Layout::Axis> axes;
+  while (offsets.size() > 1) {
+    const int64_t stride = offsets[1] - offsets[0];
+    size_t run = 2;
+    while (run < offsets.size() && offsets[run] - offsets[run - 1] == stride) ++run;
+    if (offsets.size() % run != 0) return std::nullopt;
+    Shape starts;
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      if (i % run == 0) starts.push_back(offsets[i]);
+      if (i % run != 0 && offsets[i] - offsets[i - 1] != stride) return std::nullopt;
+    }
+    axes.insert(axes.begin(), {static_cast<int64_t>(run), stride});
+    offsets = std::move(starts);
+  }
+  return axes;
+}
+
+bool is_slice(const Node& node) {
+  return !node.is_scalar() && (node.op == Op::Window || node.op == Op::Index);
+}
+
+// Where `id` starts in the source of the slice `like`, if it is a slice of the same kind.
+std::optional<int64_t> tap_start(const Graph& graph, NodeId id, const Node& like) {
+  const Node& tap = graph[id];
+  if (tap.op == like.op && tap.operands[0] == like.operands[0] &&
+      same_shape(tap.shape, like.shape)) {
+    const Layout layout = slice_layout(graph, tap);
+    return layout.shifts.empty() ? std::optional(layout.start) : std::nullopt;
+  }
+  // Simplify turns the window that cuts a pad off again into the pad's operand.
+  const Node& source = graph[like.operands[0]];
+  const bool is_interior = source.op == Op::Pad && like.op == Op::Window &&
+                           beneath_reshapes(graph, source.operands[0]) == id &&
+                           same_shape(graph[source.operands[0]].shape, like.shape);
+  return is_interior ? std::optional(interior_of(graph, source).start) : std::nullopt;
+}
+
+std::optional<Layout> taps_layout(const Graph& graph, const Node& stack) {
+  const auto slice = std::ranges::find_if(
+      stack.operands, [&](NodeId id) { return is_slice(graph[beneath_reshapes(graph, id)]); });
+  if (slice == stack.operands.end()) return std::nullopt;
+  const Node& like = graph[beneath_reshapes(graph, *slice)];
+  Shape offsets;
+  for (NodeId operand : stack.operands) {
+    const std::optional<int64_t> start = tap_start(graph, beneath_reshapes(graph, operand), like);
+    if (!start) return std::nullopt;
+    offsets.push_back(*start);
+  }
+  const auto grid = grid_through(offsets);
+  if (!grid) return std::nullopt;
+  Layout layout = slice_layout(graph, like);
+  layout.start = offsets.front();
+  layout.axes.insert(layout.axes.begin(), grid->begin(), grid->end());
+  return merged(layout);
+}
+
+}  // namespace
+
+std::optional<Layout> layout_of(const Graph& graph, NodeId id) {
+  const Node& node = graph[id];
+  switch (node.op) {
+    case Op::Reduce:
+      if (graph[node.operands[0]].size() != node.size()) return std::nullopt;
+      [[fallthrough]];
+    case Op::Reshape: return merged({node.operands[0], {{node.size(), 1}}});
+    case Op::Window:
+    case Op::Index: return slice_layout(graph, node);
+    case Op::Expand:
+    case Op::Permute:
+    case Op::Pad: return movement_layout(graph, node);
+    case Op::Stack: return taps_layout(graph, node);
+    default: return std::nullopt;
+  }
+}
+
+Layout interior_of(const Graph& graph, const Node& pad) {
+  const Dims source = graph[pad.operands[0]].shape;
+  const Shape strides = row_major_strides(pad.shape);
+  Layout layout;
+  for (size_t axis = 0; axis < source.size(); ++axis) {
+    layout.axes.push_back({source[axis], strides[axis]});
+    layout.start += graph.list(pad)[2 * axis] * strides[axis];
+  }
+  return merged(layout);
+}
+
+NodeId beneath_reshapes(const Graph& graph, NodeId id) {
+  // Stopping early costs at most a copy, and keeps many users of one long chain from being slow.
+  constexpr int kMostSteps = 32;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Node& node = graph[id];
+    if (node.op != Op::Reshape || node.is_scalar() || graph[node.operands[0]].is_scalar()) break;
+    id = node.operands[0];
+  }
+  return id;
+}
+
+}  // namespace uir

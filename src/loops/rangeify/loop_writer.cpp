@@ -1,0 +1,266 @@
+// A kernel is made in two sweeps. The first goes from the result down to the reads and finds which
+// element of each node is needed. The second comes back up and builds the scalar expression.
+#include "loops/rangeify/loop_writer.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "ir/error.h"
+#include "ir/limits.h"
+#include "ir/post_order.h"
+#include "lang/text/rules.h"
+#include "loops/nest/fold.h"
+
+namespace uir {
+namespace {
+
+Shape flat(int64_t size) { return size == 1 ? Shape{} : Shape{size}; }
+
+[[noreturn]] void refuse_size(const Node& node) {
+  throw InvalidInput(node.origin, rule::kLimits,
+                     fmt::format("loops for this would need an index past the limit of {}",
+                                 limits::kStoredElements));
+}
+
+// One loop if that has few enough trips, and else one for each axis.
+Shape folded_trips(const Node& source, const Node& reduce) {
+  const Dims popped = source.shape.first(source.shape.size() - reduce.shape.size());
+  if (element_count(popped) <= limits::kStoredElements) return {element_count(popped)};
+
+  return {popped.begin(), popped.end()};
+}
+
+std::vector<int64_t> element_key(NodeId id, const Linear& position) {
+  std::vector<int64_t> key{id, position.constant};
+  for (const Linear::Term& term : position.terms) key.insert(key.end(), {term.atom, term.scale});
+  return key;
+}
+
+}  // namespace
+
+LoopWriter::LoopWriter(const Graph& from, const Plan& plan, Builder& builder)
+    : from_(from),
+      plan_(plan),
+      builder_(builder),
+      graph_(builder.graph()),
+      positions_(graph_, [this](NodeId id) { return copy(id); }),
+      copy_(from.size(), kNoNode) {}
+
+NodeId LoopWriter::copy(NodeId root) {
+  post_order(
+      from_, root, [&](NodeId id) { return copy_[id] != kNoNode; },
+      [&](NodeId id) { copy_[id] = copy_scalar(from_[id]); });
+  return copy_[root];
+}
+
+NodeId LoopWriter::copy_scalar(const Node& node) {
+  if (is_movement(node.op) || node.op == Op::Stage) return copy_[node.operands[0]];
+  const bool is_nested_table = node.op == Op::Stack && node.shape.size() > 1;
+  std::vector<NodeId> operands;
+  for (NodeId operand : node.operands) {
+    const NodeIds parts =
+        is_nested_table ? graph_[copy_[operand]].operands : NodeIds(&copy_[operand], 1);
+    operands.insert(operands.end(), parts.begin(), parts.end());
+  }
+  const OriginScope scope(graph_, node.origin);
+  return is_nested_table ? graph_.stack(operands) : graph_.rebuild(node, operands);
+}
+
+void LoopWriter::materialize(NodeId id) {
+  const Node& node = from_[id];
+  const OriginScope scope(graph_, node.origin.derived());
+  if (plan_.lowering[id] == Lowering::Picked) {
+    copy_[id] = compute(id, id, {});
+    graph_.claim(copy_[id], node.origin);
+    return;
+  }
+  if (node.size() > limits::kStoredElements) refuse_size(node);
+  const Place temporary{builder_.alloc(node.dtype, node.size(), "tmp")};
+  if (node.op == Op::Pad) {
+    const Layout interior = interior_of(from_, node);  // the rest of an alloc is zeros already
+    compute(node.operands[0], kNoNode, temporary, &interior);
+  } else if (node.op == Op::Stack && !layout_of(from_, id)) {
+    spread(node, temporary);
+  } else {
+    compute(id, id, temporary);
+  }
+  places_[id] = temporary;
+}
+
+void LoopWriter::write(NodeId value, const Place& destination) {
+  NodeId bare = value;
+  while (from_[bare].op == Op::Reshape && plan_.lowering[bare] == Lowering::Fused)
+    bare = from_[bare].operands[0];
+  if (plan_.lowering[bare] == Lowering::Spread) {
+    spread(from_[bare], destination);
+  } else if (plan_.lowering[bare] == Lowering::Table && from_[bare].size() <= kShortVector) {
+    const NodeId offset = build(graph_, destination.start);
+    builder_.write(destination.storage, offset, copy(bare));
+  } else {
+    compute(value, kNoNode, destination);
+  }
+}
+
+void LoopWriter::spread(const Node& stack, const Place& destination) {
+  Place part = destination;
+  for (NodeId operand : stack.operands) {
+    write(operand, part);
+    part.start = part.start + Linear::of(from_[operand].size());
+  }
+}
+
+// Without storage in `destination`, the value has one element, which is returned.
+NodeId LoopWriter::compute(NodeId value, NodeId opened, const Place& destination,
+                           const Layout* scatter) {
+  LoopNest kernel = shape_kernel(value, opened, scatter);
+  for (NodeId counter : kernel.kept.counters) builder_.begin_loop(counter);
+  if (kernel.outer.reduce != kNoNode) {
+    kernel.outer.elements[kernel.outer.reduce].front().value = fold(kernel);
+  }
+  const NodeId result = evaluate(kernel.outer);
+  if (destination.storage != kNoNode) {
+    builder_.write(destination.storage, build(graph_, destination.start + kernel.destination),
+                   result);
+  }
+  for (size_t i = 0; i < kernel.kept.counters.size(); ++i) builder_.end_loop();
+  return result;
+}
+
+// Starts from flat loops, and splits them for as long as that saves a division.
+LoopWriter::LoopNest LoopWriter::shape_kernel(NodeId value, NodeId opened, const Layout* scatter) {
+  Shape kept = flat(from_[value].size());
+  Shape folded;
+  for (;;) {
+    positions_.begin_attempt();
+    LoopNest kernel{make_loops(kept, kept_axis_name)};
+    const Linear& position = kernel.kept.position;
+    kernel.destination =
+        scatter == nullptr ? position : positions_.in_source(*scatter, position).position;
+    kernel.outer = trace(value, opened, position);
+    if (const NodeId reduce = kernel.outer.reduce; reduce != kNoNode) {
+      const OriginScope scope(graph_, from_[reduce].origin.derived());
+      const NodeId source = from_[reduce].operands[0];
+      const int64_t results = from_[reduce].size();
+      if (folded.empty()) folded = folded_trips(from_[source], from_[reduce]);
+      kernel.folded = make_loops(folded, folded_axis_name);
+      const Linear& result = kernel.outer.elements[reduce].front().position;
+      kernel.inner = trace(source, kNoNode, kernel.folded.position * results + result);
+    }
+
+    const std::optional<Positions::Split> split = positions_.wanted_split();
+    if (!split && positions_.overflows()) refuse_size(from_[value]);
+    if (!split) return kernel;
+    const bool is_kept = std::ranges::count(kernel.kept.counters, split->counter) != 0;
+    const std::vector<NodeId>& counters = (is_kept ? kernel.kept : kernel.folded).counters;
+    Shape& trips = is_kept ? kept : folded;
+    const auto axis =
+        trips.begin() + (std::ranges::find(counters, split->counter) - counters.begin());
+    *axis /= split->inner_trips;
+    trips.insert(axis + 1, split->inner_trips);
+  }
+}
+
+LoopWriter::Loops LoopWriter::make_loops(Dims trips, const char* (*name)(size_t)) {
+  Loops loops;
+  for (size_t axis = 0; axis < trips.size(); ++axis) {
+    loops.counters.push_back(builder_.counter(trips[axis], name(axis)));
+    loops.position = loops.position * trips[axis] + Linear::atom(loops.counters.back());
+  }
+  return loops;
+}
+
+NodeId LoopWriter::fold(LoopNest& kernel) {
+  const Node& reduce = from_[kernel.outer.reduce];
+  const OriginScope scope(graph_, reduce.origin.derived());
+  const NodeId cell = builder_.alloc(reduce.dtype, 1, "acc");
+  const NodeId zero = graph_.integer(0);
+  builder_.write(cell, zero, graph_.constant(identity_of(reduce.fold(), reduce.dtype)));
+  for (NodeId counter : kernel.folded.counters) builder_.begin_loop(counter);
+  const NodeId term = evaluate(kernel.inner);
+  builder_.write(cell, zero, graph_.apply(reduce.fold(), {builder_.read(cell, zero), term}));
+  for (size_t i = 0; i < kernel.folded.counters.size(); ++i) builder_.end_loop();
+  const NodeId result = builder_.read(cell, zero);
+  if (reduce.origin.role == nullptr) graph_.claim(result, reduce.origin);
+  return result;
+}
+
+bool LoopWriter::is_leaf(NodeId id, const Trace& trace) const {
+  return from_[id].op == Op::Read || (id != trace.opened && plan_.lowering[id] != Lowering::Fused);
+}
+
+LoopWriter::Trace LoopWriter::trace(NodeId root, NodeId opened, const Linear& position) {
+  Trace result{opened};
+  const auto need = [&](NodeId id, const Linear& at) {
+    std::vector<Element>& elements = result.elements[id];
+    if (result.indices.try_emplace(element_key(id, at), elements.size()).second)
+      elements.push_back({at});
+  };
+  need(root, position);
+  // Operands have lower ids, so they join the map ahead of this loop.
+  for (auto& [id, elements] : result.elements) {
+    if (is_leaf(id, result)) continue;
+    const Node& node = from_[id];
+    const OriginScope scope(graph_, node.origin.derived());
+    const std::optional<Layout> layout = layout_of(from_, id);
+    for (Element& element : elements) {
+      if (layout) {
+        element.source = positions_.in_source(*layout, element.position);
+        need(layout->source, element.source.position);
+      } else if (node.op == Op::Reduce) {
+        result.reduce = id;
+      } else {
+        for (NodeId operand : node.operands) need(operand, element.position);
+      }
+    }
+  }
+  return result;
+}
+
+NodeId LoopWriter::evaluate(Trace& trace) {
+  for (auto entry = trace.elements.rbegin(); entry != trace.elements.rend(); ++entry) {
+    const NodeId id = entry->first;
+    if (id == trace.reduce) continue;
+    const OriginScope scope(graph_, from_[id].origin.derived());
+    for (Element& element : entry->second) {
+      element.value = is_leaf(id, trace) ? leaf(id, element.position) : combine(id, element, trace);
+    }
+  }
+  return trace.elements.begin()->second.front().value;
+}
+
+NodeId LoopWriter::combine(NodeId id, const Element& element, const Trace& trace) {
+  const Node& node = from_[id];
+  const auto value_at = [&](NodeId operand, const Linear& position) {
+    return trace.elements.at(operand)[trace.indices.at(element_key(operand, position))].value;
+  };
+  if (const std::optional<Layout> layout = layout_of(from_, id)) {
+    const NodeId value = value_at(layout->source, element.source.position);
+    if (element.source.inside == kNoNode) return value;
+    return graph_.apply(Op::Where,
+                        {element.source.inside, value, graph_.constant({node.dtype, 0})});
+  }
+  std::vector<NodeId> operands;
+  for (NodeId operand : node.operands) operands.push_back(value_at(operand, element.position));
+  if (node.op == Op::Stage) return operands[0];
+  return graph_.add({node.op, node.dtype, node.attribute, operands, {}, node.origin});
+}
+
+NodeId LoopWriter::leaf(NodeId id, const Linear& position) {
+  if (from_[id].is_scalar()) return copy(id);
+  if (plan_.lowering[id] == Lowering::Table) {
+    const NodeId table = copy(id);
+    if (position.is_constant() && graph_[table].op == Op::Stack) {
+      return graph_[table].operands[position.constant];
+    }
+    return graph_.index(table, std::array{build(graph_, position)});
+  }
+  const Place& place = places_.at(id);
+  const NodeId read = builder_.read(place.storage, build(graph_, place.start + position));
+  if (from_[id].op == Op::Read && from_[id].origin.role == nullptr)
+    graph_.claim(read, from_[id].origin);
+  return read;
+}
+
+}  // namespace uir

@@ -1,0 +1,164 @@
+// The statements are copied in order. A store of a tensor becomes a kernel, and before each
+// statement come the kernels of the temporaries that plan.h says are due.
+#include "loops/rangeify/rangeify.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "loops/rangeify/loop_writer.h"
+#include "loops/rangeify/unroll.h"
+
+namespace uir {
+namespace {
+
+class Rangeifier {
+ public:
+  Rangeifier(const Nest& nest, const Timeline& timeline, const Plan& plan)
+      : nest_(nest),
+        from_(nest.program.graph),
+        timeline_(timeline),
+        plan_(plan),
+        result_(nest.sibling()),
+        graph_(result_.program.graph),
+        builder_(result_),
+        writer_(from_, plan, builder_) {
+    for (NodeId value : observed_values(nest.program)) observed_.insert(value);
+  }
+
+  Nest run() && {
+    for (NodeId buffer : nest_.program.buffers)
+      result_.program.buffers.push_back(writer_.copy(buffer));
+    copy_block(nest_.body);
+    compute_due(timeline_.finish());
+    for (NodeId id : nest_.program.asserts) {
+      const Node& node = from_[id];
+      const std::array operands{flattened(node.operands[0]), flattened(node.operands[1])};
+      result_.program.asserts.push_back(graph_.rebuild(node, operands));
+    }
+    if (nest_.program.out != kNoNode) result_.program.out = shaped(nest_.program.out);
+    for (const auto& [alloc, thread] : nest_.private_allocs) {
+      if (plan_.lowering[alloc] == Lowering::Unused) continue;
+      const NodeId copy = writer_.copy(alloc);
+      result_.private_allocs[copy] = writer_.copy(thread);
+    }
+    result_.body = std::move(builder_).finish();
+    return std::move(result_);
+  }
+
+ private:
+  void compute_due(Time time) {
+    const auto due = plan_.due.find(time);
+    if (due == plan_.due.end()) return;
+    for (NodeId id : due->second) writer_.materialize(id);
+  }
+
+  void copy_block(const Block& block) {
+    for (const Statement& statement : block) {
+      compute_due(timeline_.time_of(statement.node));
+      if (plan_.lowering[statement.node] == Lowering::Unused) continue;
+      const Node& node = from_[statement.node];
+      graph_.set_origin(node.origin.derived());
+      if (node.op == Op::Range) {
+        builder_.begin_loop(writer_.copy(statement.node));
+        copy_block(statement.body);
+        builder_.end_loop();
+      } else if (from_[node.op == Op::Write ? value_of(node) : statement.node].is_scalar()) {
+        builder_.append({writer_.copy(statement.node)});
+      } else if (node.op == Op::Write) {
+        writer_.write(value_of(node), place_of(node));
+      } else {
+        copy_tensor_read(statement.node);
+      }
+    }
+  }
+
+  Place place_of(const Node& access) {
+    const NodeId storage = writer_.copy(storage_of(access));
+    return {storage, linear_form(graph_, writer_.copy(offset_of(access)))};
+  }
+
+  void copy_tensor_read(NodeId id) {
+    writer_.set_place(id, place_of(from_[id]));
+    if (observed_.contains(id)) builder_.append({writer_.copy(id)});
+    if (plan_.lowering[id] == Lowering::Stored) writer_.materialize(id);
+  }
+
+  // An observed value, with its elements in one row.
+  NodeId flattened(NodeId value) {
+    const NodeId id = beneath_reshapes(from_, value);
+    if (from_[id].is_scalar() || plan_.lowering[id] == Lowering::Table ||
+        from_[id].op == Op::Read) {
+      return writer_.copy(id);
+    }
+    graph_.set_origin(from_[id].origin);
+    return builder_.read(writer_.place_of(id).storage, graph_.integer(0), Shape{from_[id].size()});
+  }
+
+  // %out keeps its shape. Without reshape, that takes stacks of its elements.
+  NodeId shaped(NodeId value) {
+    const NodeId row = flattened(value);
+    const Dims shape = from_[value].shape;
+    if (shape.size() <= 1) return row;
+    graph_.set_origin(from_[value].origin.derived());
+    std::vector<NodeId> parts;
+    for (int64_t i = 0; i < from_[value].size(); ++i) {
+      parts.push_back(graph_.index(row, std::array{graph_.integer(i)}));
+    }
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      std::vector<NodeId> stacks;
+      for (size_t i = 0; i < parts.size(); i += shape[axis]) {
+        stacks.push_back(graph_.stack(NodeIds(parts).subspan(i, shape[axis])));
+      }
+      parts = std::move(stacks);
+    }
+    return parts.front();
+  }
+
+  const Nest& nest_;
+  const Graph& from_;
+  const Timeline& timeline_;
+  const Plan& plan_;
+  Nest result_;
+  Graph& graph_;
+  Builder builder_;
+  LoopWriter writer_;
+  std::set<NodeId> observed_;
+};
+
+bool is_tensor_op(const Graph& graph, const Node& node) {
+  if (is_movement(node.op) || node.op == Op::Reduce || node.op == Op::Stage) return true;
+  if (node.shape.size() > 1 || (is_elementwise(node.op) && !node.is_scalar())) return true;
+  return node.op != Op::Assert && std::ranges::any_of(node.operands, [&](NodeId id) {
+           return graph[id].op == Op::Read && graph[id].size() > kShortVector;
+         });
+}
+
+}  // namespace
+
+bool has_tensor_ops(const Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  std::vector<NodeId> roots = nest.program.roots();
+  for_each_statement(nest.body, [&](NodeId id) { roots.push_back(id); });
+  const std::vector<bool> used = cone(graph, roots);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (used[id] && is_tensor_op(graph, graph[id])) return true;
+  }
+  return false;
+}
+
+std::vector<Decision> rangeify(Nest& nest) {
+  remove_dead_statements(nest);
+  if (!has_tensor_ops(nest)) return {};
+  if (!nest.program.header.has_loops()) {
+    nest.program = unroll_vectors(nest.program);
+    return {};
+  }
+  const Timeline timeline(nest.program.graph, nest.body);
+  Plan plan = plan_fusion(nest, timeline);
+  nest = Rangeifier(nest, timeline, plan).run();
+  remove_dead_statements(nest);
+  return std::move(plan.decisions);
+}
+
+}  // namespace uir

@@ -1,0 +1,44 @@
+// C that meets the render contract, compiled into a shared library and loaded into this process.
+//
+// The library is cached under the digest of the C and of the command that builds it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace uir {
+
+// The compiler is missing or refused the C, or its output could not be kept or loaded.
+struct BuildError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The words of $CC, or else cc.
+std::vector<std::string> system_compiler();
+
+// The C, and after it the entry points that LoadedKernel looks for.
+std::string with_adapter(std::string_view code, size_t buffer_count);
+
+class LoadedKernel {
+ public:
+  // `compiler` is given the grader's flags without the sanitizer: -std=c11 -O2 -ffp-contract=off.
+  LoadedKernel(std::string_view code, size_t buffer_count,
+               std::vector<std::string> compiler = system_compiler());
+  // Loads a shared library that the caller has built from `with_adapter`.
+  explicit LoadedKernel(const std::string& library);
+
+  // Thread loops run on run/native/thread_pool.h.
+  void operator()(std::span<void* const> buffers) const { call_(buffers.data()); }
+
+ private:
+  void bind();
+
+  std::shared_ptr<void> library_;
+  void (*call_)(void* const*) = nullptr;
+};
+
+}  // namespace uir

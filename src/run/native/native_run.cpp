@@ -1,0 +1,69 @@
+#include "run/native/native_run.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "run/budget.h"
+
+namespace uir {
+namespace {
+
+// On a cache line, so that a kernel's speed does not depend on where the allocator put a buffer.
+std::shared_ptr<char> aligned_bytes(size_t count) {
+  static constexpr std::align_val_t kCacheLine{64};
+  return {static_cast<char*>(::operator new(count, kCacheLine)),
+          [](char* bytes) { ::operator delete(bytes, kCacheLine); }};
+}
+
+}  // namespace
+
+NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs) {
+  size_t total = 0;
+  for (NodeId id : program.buffers) {
+    total += program.graph[id].size() * sizeof(uint32_t);
+    require_run_bytes(total, program.graph[id].origin);
+  }
+  for (NodeId id : program.buffers) {
+    const Node& node = program.graph[id];
+    const auto given = inputs.buffers.find(buffers_.size());
+    const bool is_given = given != inputs.buffers.end();
+    const Bits declared = is_given ? Bits() : initial_contents(program, id);
+    const Bits& bits = is_given ? given->second : declared;
+    const std::shared_ptr<char> bytes = aligned_bytes(bits.size() * bytes_of(node.dtype));
+    if (node.dtype == DType::Bool) {
+      std::ranges::copy(bits, bytes.get());
+    } else {
+      std::memcpy(bytes.get(), bits.data(), bits.size() * sizeof(uint32_t));
+    }
+    buffers_.push_back({node.dtype, node.size(), bytes});
+    pointers_.push_back(bytes.get());
+  }
+}
+
+Tensor NativeBuffers::contents(size_t position) const {
+  const Buffer& buffer = buffers_[position];
+  Bits bits(buffer.size);
+  if (buffer.dtype == DType::Bool) {
+    std::copy_n(buffer.bytes.get(), buffer.size, bits.begin());
+  } else {
+    std::memcpy(bits.data(), buffer.bytes.get(), bits.size() * sizeof(uint32_t));
+  }
+  return {buffer.dtype, {buffer.size}, std::move(bits)};
+}
+
+std::vector<Tensor> NativeBuffers::contents() const {
+  std::vector<Tensor> tensors;
+  tensors.reserve(buffers_.size());
+  for (size_t i = 0; i < buffers_.size(); ++i) tensors.push_back(contents(i));
+  return tensors;
+}
+
+std::vector<Tensor> final_buffers(const LoadedKernel& kernel, const Program& program,
+                                  const RunInputs& inputs) {
+  const NativeBuffers buffers(program, inputs);
+  kernel(buffers.pointers());
+  return buffers.contents();
+}
+
+}  // namespace uir
