@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,9 @@ constexpr int kLatestWeek = 7;
 struct Header {
   Dialect dialect = Dialect::Classic;
   int week = kLatestWeek;
-  std::string path;  // the user's file, which origins point into
+  std::string path;                 // the user's file, which origins point into
+  std::string target;               // what the loops are tiled for; empty until they are
+  std::optional<size_t> max_bytes;  // the size of C that a test, or --max-bytes, allows
 
   // Week 1 of 10-411 has neither memory nor loops. Classic has no levels.
   bool has_loops() const { return dialect == Dialect::Classic || week > 1; }

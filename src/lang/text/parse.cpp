@@ -110,6 +110,7 @@ std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Head
   }
   decode(std::move(input.bytes), source);
   read_pipe_comments(input, source);
+  if (!source->header.max_bytes) source->header.max_bytes = read_max_bytes_comment(source->text);
   source->header.dialect = input.dialect.value_or(source->header.dialect);
   source->header.week = input.week.value_or(source->header.week);
 

@@ -15,8 +15,9 @@ constexpr int kFormat = 1;
 constexpr std::string_view kMark = "# uir ";
 constexpr std::string_view kFailed = "# uir failed ";
 
-std::optional<int> whole_number(std::string_view digits, int base = 10) {
-  int value = 0;
+template <typename Number = int>
+std::optional<Number> whole_number(std::string_view digits, int base = 10) {
+  Number value = 0;
   const char* end = digits.data() + digits.size();
   const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
   if (error != std::errc() || stop != end || value < 0) return std::nullopt;
@@ -65,6 +66,9 @@ void read_field(std::string_view field, HeaderLine& line) {
   if (field.starts_with("dialect=")) line.header.dialect = required(parse_dialect(value), field);
   if (field.starts_with("week=")) line.header.week = required(whole_number(value), field);
   if (field.starts_with("source=")) line.header.path = required(unquoted(value), field);
+  if (field.starts_with("target=")) line.header.target = value;
+  if (field.starts_with("max_bytes="))
+    line.header.max_bytes = required(whole_number<int64_t>(value), field);
   if (field.starts_with("data=")) line.data_folder = required(unquoted(value), field);
 }
 
@@ -85,6 +89,8 @@ std::string header_comment(const HeaderLine& line) {
   if (header.dialect != Dialect::Classic) text += fmt::format(" week={}", header.week);
   text += " source=" + quoted(header.path);
   if (line.data_folder) text += " data=" + quoted(*line.data_folder);
+  if (!header.target.empty()) text += " target=" + header.target;
+  if (header.max_bytes) text += fmt::format(" max_bytes={}", *header.max_bytes);
   return text + (line.was_checked ? " checked\n" : "\n");
 }
 
@@ -107,6 +113,20 @@ std::optional<HeaderLine> read_header_comment(std::string_view text) {
   HeaderLine line;
   while (!rest.empty()) read_field(next_field(), line);
   return line;
+}
+
+std::optional<size_t> read_max_bytes_comment(std::string_view text) {
+  constexpr std::string_view kKey = "max_bytes:";
+  for (size_t at = text.find(kKey); at != std::string_view::npos; at = text.find(kKey, at + 1)) {
+    const size_t mark = text.substr(0, at).find_last_not_of(" \t");
+    if (mark == std::string_view::npos || text[mark] != '#') continue;
+    const size_t before = text.substr(0, mark).find_last_not_of(" \t");
+    if (before != std::string_view::npos && text[before] != '\n') continue;
+    std::string_view rest = text.substr(at + kKey.size());
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+    return whole_number<int64_t>(rest.substr(0, rest.find_first_of(" \t\r\n")));
+  }
+  return std::nullopt;
 }
 
 uint32_t read_origin_comment(std::string_view comment) {

@@ -40,6 +40,9 @@ std::string header_comment(const HeaderLine& line);
 // Nothing if `text` does not start with a header. Throws InvalidInput for one it cannot read.
 std::optional<HeaderLine> read_header_comment(std::string_view text);
 
+// The N of a test's line `# max_bytes: N`, which the header then carries on.
+std::optional<size_t> read_max_bytes_comment(std::string_view text);
+
 constexpr std::string_view kOriginPrefix = "# line ";
 // The line that a statement's comment names, or 0.
 uint32_t read_origin_comment(std::string_view comment);
