@@ -35,7 +35,7 @@ int divisions_in(const std::string& text) { return count_of(text, "div") + count
 TEST(Rangeify, AMatmulIsThreeLoopsWithNoDivision) {
   Tensors t;
   const Value a = t.input({3, 5});
-  const std::string text = loops_of(t.output(t.matmul(a, t.input({5, 4}))));
+  const std::string text = loops_of(t.output(matmul(a, t.input({5, 4}))));
   EXPECT_EQ(count_of(text, "range"), 3);
   EXPECT_EQ(count_of(text, "alloc"), 1);
   EXPECT_EQ(divisions_in(text), 0);
@@ -44,84 +44,81 @@ TEST(Rangeify, AMatmulIsThreeLoopsWithNoDivision) {
 TEST(Rangeify, AMatmulMayHaveMoreProductsThanAnI32Counts) {
   Tensors t;
   const Value a = t.input({4096, 4096});
-  const std::string text = lowered(t.output(t.matmul(a, a)));
+  const std::string text = lowered(t.output(matmul(a, a)));
   EXPECT_EQ(count_of(text, "range 4096"), 3);
   EXPECT_EQ(divisions_in(text), 0);
 }
 
 TEST(Rangeify, RefusesToStoreMoreThanAnI32Counts) {
   Tensors t;
-  const Value huge = t.apply("stage", t.expand(t.input({1, 1}), {1 << 20, 1 << 20}));
-  EXPECT_THROW(lowered(t.output(t.window(huge, {0, 0}, {1, 2}))), InvalidInput);
+  const Value huge = apply(Op::Stage, expand(t.input({1, 1}), {1 << 20, 1 << 20}));
+  EXPECT_THROW(lowered(t.output(window(huge, {0, 0}, {1, 2}))), InvalidInput);
 }
 
 TEST(Rangeify, ElementwiseAndMovementOpsFuse) {
   Tensors t;
   const Value x = t.input({4, 6});
-  const Value moved =
-      t.pad(t.window(t.transposed(t.apply("mul", x, x)), {1, 0}, {4, 4}), {1, 0, 0, 2});
-  const std::string text = loops_of(t.output(t.apply("neg", moved)));
+  const Value moved = pad(window(transposed(x * x), {1, 0}, {4, 4}), {1, 0, 0, 2});
+  const std::string text = loops_of(t.output(-moved));
   EXPECT_EQ(count_of(text, "alloc"), 0);
   EXPECT_EQ(count_of(text, "store"), 1);
 }
 
 TEST(Rangeify, ReshapesWithNoCommonLoopsStillWork) {
   Tensors t;
-  const Value twice = t.transposed(t.reshape(t.transposed(t.input({2, 3})), {2, 3}));
+  const Value twice = transposed(reshape(transposed(t.input({2, 3})), {2, 3}));
   EXPECT_GT(divisions_in(loops_of(t.output(twice))), 0);
 }
 
 TEST(Rangeify, AReduceUnderAnExpandRunsOnce) {
   Tensors t;
   const Value x = t.input({5, 7});
-  const std::string text = loops_of(t.output(t.apply("add", x, t.along_rows(x, "add"))));
+  const std::string text = loops_of(t.output(x + unsqueeze(sum(x, {1}), 1)));
   EXPECT_EQ(count_of(text, "alloc 5"), 1);
   EXPECT_EQ(count_of(text, "range"), 4);
 }
 
 TEST(Rangeify, StageIsObeyed) {
   Tensors t;
-  EXPECT_EQ(count_of(loops_of(t.output(t.apply("stage", t.input({40})))), "alloc 40"), 1);
+  EXPECT_EQ(count_of(loops_of(t.output(apply(Op::Stage, t.input({40})))), "alloc 40"), 1);
 }
 
 TEST(Rangeify, ADeepDiamondGrowsLinearly) {
-  Tensors t("i32");
+  Tensors t(DType::I32);
   Value x = t.input({3, 3});
-  for (int level = 0; level < 60; ++level)
-    x = t.apply("add", x, t.reshape(t.transposed(t.reshape(x, {3, 3})), {3, 3}));
+  for (int level = 0; level < 60; ++level) x = x + transposed(x);
   EXPECT_LT(count_of(loops_of(t.output(x)), "load"), 60 * 8);
 }
 
 TEST(Rangeify, AConstantOrAViewIsNeverStored) {
   Tensors t;
   const Value x = t.input({20, 40});
-  const Value half = t.expand({"0.5"}, {1, 40});
-  for (int64_t row = 0; row < 20; ++row)
-    t.output(t.apply("mul", t.window(x, {row, 0}, {1, 40}), half));
+  const Value half = t.filled({1, 40}, 0.5);
+  for (int64_t row = 0; row < 20; ++row) t.output(window(x, {row, 0}, {1, 40}) * half);
   EXPECT_EQ(count_of(loops_of(t.text()), "alloc"), 0);
 }
 
 TEST(Rangeify, AStoreCopiesItsOwnBufferOnlyIfElementsMove) {
   for (const bool moves : {false, true}) {
     Tensors t;
-    const Value memory = t.buffer({6, 6});
-    const Value x = t.load(memory);
-    t.store(memory, t.apply("add", x, moves ? t.transposed(x) : x));
+    const tensor::Memory memory = t.buffer({6, 6});
+    const Value x = memory.load();
+    memory.store(x + (moves ? transposed(x) : x));
     EXPECT_EQ(count_of(loops_of(t.text()), "alloc"), moves ? 1 : 0);
   }
 }
 
 TEST(Rangeify, ATemporaryIsFilledBeforeItsInputIsOverwritten) {
   Tensors t;
-  const Value memory = t.buffer({8, 8});
-  const Value sums = t.along_rows(t.load(memory), "add");
-  t.store(memory, t.input({8, 8}));
+  const tensor::Memory memory = t.buffer({8, 8});
+  const Value sums = expand(unsqueeze(sum(memory.load(), {1}), 1), {8, 8});
+  memory.store(t.input({8, 8}));
   EXPECT_EQ(count_of(loops_of(t.output(sums)), "alloc 64"), 0);
 }
 
 TEST(Rangeify, TheTapsOfAConvolutionBecomeLoopsAlsoAfterSimplify) {
   Tensors t;
-  const std::string source = t.output(t.convolve(t.input({2, 4, 5}), 3));
+  const std::string source = t.output(t.convolved(t.input({2, 4, 5}), 3));
   for (const std::string& input : {source, print_program(simplify(read_program(source), {}))}) {
     const std::string text = loops_of(input);
     EXPECT_EQ(count_of(text, "alloc"), 2) << "only the padded input and the accumulator";

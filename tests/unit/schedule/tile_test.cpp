@@ -58,7 +58,7 @@ struct Case {
   const char* name;
   const char* decision;  // what --explain must say
   std::function<Value(Tensors&)> result;
-  const char* dtype = "f32";
+  DType dtype = DType::F32;
 
   std::string source() const {
     Tensors t(dtype);
@@ -68,12 +68,12 @@ struct Case {
 
 Value product(Tensors& t, const Shape& left, const Shape& right) {
   const Value a = t.input(left);
-  return t.matmul(a, t.input(right));
+  return matmul(a, t.input(right));
 }
 
 Value attention(Tensors& t) {
-  const Value weights = t.softmax(product(t, {91, 3}, {3, 21}));
-  return t.matmul(weights, t.input({21, 5}));
+  const Value weights = softmax(product(t, {91, 3}, {3, 21}), -1);
+  return matmul(weights, t.input({21, 5}));
 }
 
 std::vector<Case> cases() {
@@ -86,59 +86,59 @@ std::vector<Case> cases() {
        [](Tensors& t) {
          return product(t, {5, 3}, {3, 19});
        },
-       "i32"},
+       DType::I32},
       {"LongFold", "with the fold in blocks",
        [](Tensors& t) {
          return product(t, {3, 139}, {139, 17});
        }},
       {"TransposedOperandsAndEpilogue", "is a contraction",
        [](Tensors& t) {
-         const Value a = t.transposed(t.input({19, 8}));
-         return t.apply("relu", t.matmul(a, t.transposed(t.input({131, 19}))));
+         const Value a = transposed(t.input({19, 8}));
+         return maximum(matmul(a, transposed(t.input({131, 19}))), 0);
        }},
       {"StagedOperand", "with the row operand staged",
        [](Tensors& t) {
-         const Value a = t.transposed(t.input({17, 19}));
-         return t.matmul(a, t.input({17, 389}));
+         const Value a = transposed(t.input({17, 19}));
+         return matmul(a, t.input({17, 389}));
        }},
       {"ScatteredResult", "is a contraction",
        [](Tensors& t) {
-         return t.transposed(product(t, {3, 5}, {5, 32}));
+         return transposed(product(t, {3, 5}, {5, 32}));
        }},
       {"HandWritten", "is a contraction", nullptr},
       {"Convolution", "is a contraction",
        [](Tensors& t) {
-         return t.convolve(t.input({2, 3, 18}), 7);
+         return t.convolved(t.input({2, 3, 18}), 7);
        }},
       {"Transpose", "is transposed in squares",
        [](Tensors& t) {
-         return t.transposed(t.input({35, 19}));
+         return transposed(t.input({35, 19}));
        }},
       {"IntegerTranspose", "is transposed in squares",
        [](Tensors& t) {
          const Value x = t.input({17, 17});
-         return t.apply("add", x, t.transposed(x));
+         return x + transposed(x);
        },
-       "i32"},
+       DType::I32},
       {"ColumnSums", "columns at a time",
        [](Tensors& t) {
-         return t.reduce(t.input({41, 37}), "add");
+         return sum(t.input({41, 37}), {0});
        }},
       {"RowSums", "each keeps its order",
        [](Tensors& t) {
-         return t.reduce(t.transposed(t.input({27, 35})), "add");
+         return sum(t.input({27, 35}), {1});
        }},
       {"RowMaxima", "each in interleaved parts",
        [](Tensors& t) {
-         return t.reduce(t.transposed(t.input({19, 37})), "max");
+         return reduce(t.input({19, 37}), Op::Max, {1});
        }},
       {"IntegerSum", "is folded in interleaved parts",
-       [](Tensors& t) { return t.reshape(t.reduce(t.input({157}), "add"), {1}); }, "i32"},
+       [](Tensors& t) { return sum(t.input({157}), {0}); }, DType::I32},
       {"Math", "runs in vectors",
-       [](Tensors& t) { return t.apply("sin", t.apply("sqrt", t.input({83}))); }},
+       [](Tensors& t) { return apply(Op::Sin, apply(Op::Sqrt, t.input({83}))); }},
       {"Softmax", "kernels are fused",
        [](Tensors& t) {
-         return t.softmax(t.input({35, 43}));
+         return softmax(t.input({35, 43}), -1);
        }},
       {"Attention", "kernels are fused", attention},
   };
@@ -227,7 +227,7 @@ INSTANTIATE_TEST_SUITE_P(Strategies, Tile, testing::ValuesIn(cases()),
 
 TEST(Tiling, TheFallbackKeepsEveryBit) {
   Tensors t;
-  const std::string source = t.output(t.softmax(product(t, {19, 5}, {5, 37})));
+  const std::string source = t.output(softmax(product(t, {19, 5}, {5, 37}), -1));
   std::string code = render(read_program(source), eager(target_named("avx2"))).c.code;
   code.replace(code.find("__x86_64__"), 10, "ANOTHER_CPU");
   EXPECT_TRUE(c_agrees(source, code));
@@ -236,7 +236,7 @@ TEST(Tiling, TheFallbackKeepsEveryBit) {
 // The vector body meets its buffers in another order than the fallback does.
 TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
   Tensors t;
-  const std::string source = t.output(t.softmax(t.input({1029, 512})));
+  const std::string source = t.output(softmax(t.input({1029, 512}), -1));
   const std::string code = render(read_program(source), {}).c.code;
   EXPECT_THAT(code, HasSubstr("prefetch"));
   EXPECT_TRUE(c_agrees(source, code));
@@ -244,7 +244,7 @@ TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
 
 TEST(Tiling, LongRowsThatKeepNoOrderAreFusedAFewAtATime) {
   Tensors t;
-  const std::string source = t.output(t.softmax(t.input({70, 1029})));
+  const std::string source = t.output(softmax(t.input({70, 1029}), -1));
   const RenderOptions exact{.tile = {.target = target_named("avx2")}};
   RenderOptions fast = exact;
   fast.tile.fast_math = true;
@@ -257,12 +257,12 @@ TEST(Tiling, LongRowsThatKeepNoOrderAreFusedAFewAtATime) {
 // Each of these would change its answer if a row or a vector were done twice.
 TEST(Tiling, NothingOverlapsInPlace) {
   Tensors t;
-  const Value rows = t.buffer({35, 43});
-  t.store(rows, t.softmax(t.load(rows)));
-  const Value line = t.buffer({83});
-  t.store(line, t.apply("neg", t.load(line)));
-  const Value sums = t.buffer({13, 67});
-  t.store(sums, t.apply("add", t.load(sums), product(t, {13, 3}, {3, 67})));
+  const tensor::Memory rows = t.buffer({35, 43});
+  rows.store(softmax(rows.load(), -1));
+  const tensor::Memory line = t.buffer({83});
+  line.store(-line.load());
+  const tensor::Memory sums = t.buffer({13, 67});
+  sums.store(sums.load() + product(t, {13, 3}, {3, 67}));
   for (const Target& target : all_targets()) {
     for (const bool short_code : {false, true}) {
       RenderOptions options = eager(target);
@@ -275,7 +275,7 @@ TEST(Tiling, NothingOverlapsInPlace) {
 TEST(Tiling, LeftoverRowsNeedNoCodeOfTheirOwn) {
   const auto exp2_count = [](int64_t rows) {
     Tensors t;
-    const std::string source = t.output(t.softmax(t.input({rows, 512})));
+    const std::string source = t.output(softmax(t.input({rows, 512}), -1));
     return count_of(tiled(source, {.tile = {.target = target_named("avx2")}}).text, "exp2");
   };
   EXPECT_EQ(exp2_count(1021), exp2_count(1024));
@@ -309,8 +309,8 @@ TEST(Tiling, VectorExp2AndMaxKeepEveryBitAtTheEdges) {
 
   Tensors t;
   const Value x = t.input({std::ssize(xs)});
-  t.output(t.apply("max", x, t.input({std::ssize(ys)})));
-  const Program program = read_program(t.output(t.apply("exp2", x)));
+  t.output(maximum(x, t.input({std::ssize(ys)})));
+  const Program program = read_program(t.output(apply(Op::Exp2, x)));
   const RunInputs inputs{.buffers = {{0, Tensor::of(xs).bits}, {1, Tensor::of(ys).bits}}};
   for (const char* name : {"avx512", "avx2", "sse2"}) {
     const std::string code = render(read_program(t.text()), eager(runnable(name))).c.code;
@@ -327,18 +327,17 @@ TEST(Tiling, ThreadsShareOutRows) {
   Tensors t;
   RenderOptions options = eager(target_named("sse2"));
   options.tile.threads = true;
-  const std::string source = t.output(t.softmax(product(t, {33, 5}, {5, 21})));
+  const std::string source = t.output(softmax(product(t, {33, 5}, {5, 21}), -1));
   const std::string text = tiled(source, options).text;
   EXPECT_THAT(text, HasSubstr("axis=thread"));
   EXPECT_TRUE(c_agrees(source, render(read_program(text), options).c.code));
 }
 
 TEST(Tiling, SpareLanesDoNotDivideByTheirZeros) {
-  Tensors t("i32");
-  const Value top = t.expand(t.input({2, 3, 1}), {2, 3, 3});
-  const Value bottom =
-      t.apply("max", t.expand(t.input({2, 1, 3}), {2, 3, 3}), t.expand({"1"}, {2, 3, 3}));
-  const std::string source = t.output(t.reduce(t.apply("div", top, bottom), "add"));
+  Tensors t(DType::I32);
+  const Value top = expand(t.input({2, 3, 1}), {2, 3, 3});
+  const Value bottom = maximum(expand(t.input({2, 1, 3}), {2, 3, 3}), 1);
+  const std::string source = t.output(sum(top / bottom, {0}));
   EXPECT_TRUE(same_meaning(source, tiled(source, eager(target_named("avx2"))).text));
 }
 
