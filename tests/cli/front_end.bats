@@ -46,6 +46,38 @@ END
   sed 's/$/\r/' want | iconv -t UTF-16 | uir-parse | cmp - want
 }
 
+@test "a file whose lines end in CR alone is read as those lines" {
+  printf '# a comment\r\r%%ok = assert 1 2 # another\r' >cr.uir
+  head -c -1 cr.uir >unended.uir
+  { cat cr.uir && echo; } >then-lf.uir
+  iconv -t UTF-16 cr.uir >wide.uir
+  for dialect in classic 10-411; do
+    for file in cr.uir unended.uir then-lf.uir wide.uir; do
+      run -1 uir-run --dialect=$dialect $file
+      contains "$output" "at $file:3"
+    done
+  done
+  printf '\r\r# \xff\r' >bad.uir
+  run -2 uir-check bad.uir
+  contains "$output" 'bad.uir:3:3:'
+}
+
+@test "a stray CR in a file of LF lines ends nothing" {
+  printf '# hides\r%%no = assert 1 2\n%%ok = assert 1 1\n' >f.uir
+  uir-run f.uir
+  uir-run --dialect=10-411 f.uir
+  printf '%%a = const 1\r%%b = const 2\n' >f.uir
+  run -2 uir-check f.uir
+}
+
+@test "only the opening comment gives a test's size limit" {
+  printf '%s\n' '# render' '#max_bytes:  30000' '%a = const 1' '# max_bytes: 5' >f.uir
+  run -0 uir-parse f.uir
+  [[ ${lines[0]} == *' max_bytes=30000' ]]
+  run -0 uir-parse <(sed 2d f.uir)
+  lacks "$output" max_bytes
+}
+
 @test "an error late in a pipe names the user's file and line" {
   printf '\n\n\n%%a = recip 1\n' >$'my "file"\n.uir'
   run --separate-stderr -2 bash -c 'uir-parse my* | uir-parse | uir-check'
@@ -81,6 +113,16 @@ END
   : >empty.uir
   uir-check -w cut.uir
   uir-check empty.uir
+}
+
+@test "a tool's output is an error on a pipe wherever it is cut" {
+  for whole in "$(uir-check <<<'%no = assert 1 2')" '# uir failed 70'; do
+    for ((length = 1; length <= ${#whole}; ++length)); do
+      printf %s "${whole:0:length}" | uir-parse 2>errors && false
+      contains "$(<errors)" 'invalid: <stdin>: the input was cut off'
+    done
+  done
+  printf '# uir is what this is' | uir-parse
 }
 
 @test "a header from a newer release is refused by name" {

@@ -169,18 +169,6 @@ END
   done
 }
 
-@test "a file whose lines end in CR alone is not silently empty" {
-  printf '# a comment\r%%ok = assert 1 2\r' >f.uir
-  run --separate-stderr -0 uir-check f.uir
-  expect_stderr <<'END'
-warning: f.uir:1:12: a CR alone does not end a line, so the whole file is one line
-  help: save it with LF or CRLF line ends
-  rule: docs/language.md#text
-END
-  run --separate-stderr -2 uir-check --dialect=10-411 f.uir
-  contains "$stderr" 'note: a CR alone does not end a line'
-}
-
 @test "uir-check warns again about a saved stage" {
   echo '%x = buffer 4 dtype=f32 slot=0' | uir-desugar -w >saved.uir
   run --separate-stderr uir-check saved.uir

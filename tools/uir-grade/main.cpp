@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "dev/draft/draft.h"
 #include "dev/grade/judge_options.h"
 #include "dev/grade/tally.h"
+#include "lang/text/directives.h"
 #include "run/native/thread_pool.h"
 #include "support/files.h"
 

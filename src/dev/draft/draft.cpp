@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lang/check/check.h"
+#include "lang/text/directives.h"
 #include "lang/text/parse.h"
 #include "lang/text/pipe.h"
 #include "lang/text/words.h"
@@ -77,15 +78,6 @@ std::optional<Program> checked(const Draft& draft) {
     return std::nullopt;
   }
   return std::nullopt;
-}
-
-std::string opening_comment(std::string_view text) {
-  size_t end = 0;
-  while (text.substr(end).starts_with('#')) {
-    end = text.find('\n', end);
-    if (end++ == std::string_view::npos) return std::string(text) + "\n";
-  }
-  return std::string(text.substr(0, end));
 }
 
 }  // namespace uir

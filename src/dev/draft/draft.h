@@ -47,9 +47,6 @@ std::string to_text(const Draft& draft);
 // Nothing if the draft is not valid.
 std::optional<Program> checked(const Draft& draft);
 
-// The comment lines before a text's first statement.
-std::string opening_comment(std::string_view text);
-
 // Calls visit(word) on each word that is not a list, those within lists too.
 template <typename Words, typename Visit>
 void for_each_word(Words& words, Visit&& visit) {

@@ -1,21 +1,11 @@
 #include "dev/draft/test_kind.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
+#include <memory>
 
-#include "dev/draft/draft.h"
+#include "lang/text/directives.h"
+#include "lang/text/parse.h"
 
 namespace uir {
-namespace {
-
-void read_number(absl::string_view line, absl::string_view label, std::optional<size_t>& into) {
-  size_t number = 0;
-  if (absl::ConsumePrefix(&line, label) && absl::SimpleAtoi(line, &number)) into = number;
-}
-
-}  // namespace
 
 std::string_view spelling(TestKind kind) {
   switch (kind) {
@@ -32,16 +22,20 @@ std::optional<TestKind> parse_test_kind(std::string_view word) {
   return std::nullopt;
 }
 
-Directives read_directives(std::string_view text) {
-  Directives directives;
-  const std::string opening = opening_comment(text);
-  for (absl::string_view line : absl::StrSplit(opening, '\n', absl::SkipEmpty())) {
-    line = absl::StripAsciiWhitespace(line.substr(1));
-    if (absl::StartsWith(line, "expect:")) directives.kind = TestKind::Run;
-    if (absl::StartsWith(line, "simplify:")) directives.kind = TestKind::Simplify;
+Directives read_directives(std::string_view bytes) {
+  const auto source = std::make_shared<Source>();
+  try {
+    decode(std::string(bytes), source);
+  } catch (const InvalidProgram&) {
+    // A test may be about bad text, and still says what it expects in the part that was read.
+  }
+  const std::string& text = source->text;
+  Directives directives{.max_ops = number_after("simplify: max_ops=", text),
+                        .max_bytes = max_bytes_of(text)};
+  for (const std::string& line : directives_of(text)) {
+    if (line.starts_with("expect:")) directives.kind = TestKind::Run;
+    if (line.starts_with("simplify:")) directives.kind = TestKind::Simplify;
     if (line == "render") directives.kind = TestKind::Render;
-    read_number(line, "simplify: max_ops=", directives.max_ops);
-    read_number(line, "max_bytes:", directives.max_bytes);
   }
   return directives;
 }

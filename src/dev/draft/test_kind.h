@@ -25,6 +25,6 @@ struct Directives {
   std::optional<size_t> max_bytes;
 };
 
-Directives read_directives(std::string_view text);
+Directives read_directives(std::string_view bytes);
 
 }  // namespace uir

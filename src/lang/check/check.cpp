@@ -1,7 +1,6 @@
 #include "lang/check/check.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -44,29 +43,11 @@ void blame_the_dialect(const Source& source, size_t syntax_errors, Diagnostics& 
                                  spelling(other))});
 }
 
-// The language lets only LF end a line, so in such a file the first comment swallows the rest.
-std::optional<Diagnostic> warn_of_bare_returns(const Source& source) {
-  const std::string_view text = source.text;
-  if (text.find('\n') != std::string_view::npos) return std::nullopt;
-  const size_t from = source.header.dialect == Dialect::Classic ? 0 : text.find('#');
-  const size_t at = text.find('\r', from);
-  if (text.find('%', at) == std::string_view::npos) return std::nullopt;
-  return Diagnostic{.rule = rule::kText,
-                    .message = "a CR alone does not end a line, so the whole file is one line",
-                    .help = "save it with LF or CRLF line ends",
-                    .span = {static_cast<uint32_t>(at), static_cast<uint32_t>(at)},
-                    .severity = Severity::Warning};
-}
-
 Program accept(const std::shared_ptr<const Source>& source, Diagnostics syntax_errors,
                const CheckOptions& options, Diagnostics* warnings) {
   const size_t syntax_error_count = syntax_errors.size();
   Checked checked = check(source, std::move(syntax_errors), options, warnings != nullptr);
-  const std::optional<Diagnostic> bare_returns = warn_of_bare_returns(*source);
-  if (bare_returns) checked.warnings.insert(checked.warnings.begin(), *bare_returns);
   if (!checked.errors.empty()) {
-    if (bare_returns)
-      checked.errors.front().notes.push_back({kNoStatement, "note: " + bare_returns->message});
     checked.program = {};  // to make room for a second reading
     blame_the_dialect(*source, syntax_error_count, checked.errors);
     throw InvalidProgram(source, std::move(checked.errors));

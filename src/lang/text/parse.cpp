@@ -1,5 +1,6 @@
 #include "lang/text/parse.h"
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include <utf8.h>
 
 #include "ir/limits.h"
+#include "lang/text/directives.h"
 #include "lang/text/pipe.h"
 #include "lang/text/source_builder.h"
 #include "support/files.h"
@@ -29,7 +31,8 @@ bool is_utf16(std::string_view bytes) {
   return bytes.starts_with(kLittleEndianMark) || bytes.starts_with(kBigEndianMark);
 }
 
-void decode_utf16(std::string_view bytes, const std::shared_ptr<Source>& source) {
+// Returns whether all of it was valid. If not, `text` stops where it was not.
+bool decode_utf16(std::string_view bytes, std::string& text) {
   const size_t high = bytes.starts_with(kBigEndianMark) ? 0 : 1;
   std::u16string units;
   for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
@@ -37,19 +40,33 @@ void decode_utf16(std::string_view bytes, const std::shared_ptr<Source>& source)
                                    static_cast<uint8_t>(bytes[i + 1 - high]));
   }
   try {
-    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(source->text));
-    if (bytes.size() % 2 == 0) return;
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
   } catch (const utf8::invalid_utf16&) {
-    // The text so far says where.
+    return false;
   }
-  refuse(source, rule::kText, "the text starts as UTF-16, but is not valid UTF-16 here", "",
-         source->text.size());
+  return bytes.size() % 2 == 0;
+}
+
+// In the language only LF ends a line, so the first comment would hide the rest of a file whose
+// lines all end in CR. An editor or a shell may have put an LF after the last of those.
+std::string with_lf_line_ends(std::string text) {
+  const size_t lf = text.find('\n');
+  const bool follows_last_cr = lf > 0 && lf != std::string::npos && text[lf - 1] == '\r' &&
+                               text.find_first_not_of('\n', lf) == std::string::npos;
+  if (lf == std::string::npos || follows_last_cr) {
+    std::replace(text.begin(), follows_last_cr ? text.begin() + lf - 1 : text.end(), '\r', '\n');
+  }
+  return text;
 }
 
 void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& source) {
   if (const std::optional<int> status = read_failure_comment(source->text)) {
     if (input.is_pipe) throw UpstreamFailure(*status);
     refuse(source, rule::kPipes, "this is the output of a tool that failed, not a program");
+  }
+  if (input.is_pipe && !source->text.empty()) {
+    const std::string sign = sign_of_a_cut(source->text);
+    if (!sign.empty()) refuse(source, rule::kPipes, "the input was cut off: " + sign);
   }
   std::optional<HeaderLine> line;
   try {
@@ -58,10 +75,6 @@ void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& sourc
     refuse(source, error.rule, error.what(), "", 0);
   }
   if (!line) return;
-  if (input.is_pipe && !has_trailer(source->text)) {
-    refuse(source, rule::kPipes,
-           fmt::format("the input was cut off: it has a header, but no `{}` line", kTrailer));
-  }
   source->header = line->header;
   source->has_header = true;
   source->was_checked = line->was_checked && !input.repeats_warnings;
@@ -74,10 +87,15 @@ void read_pipe_comments(const Input& input, const std::shared_ptr<Source>& sourc
 
 void decode(std::string bytes, const std::shared_ptr<Source>& source) {
   if (is_utf16(bytes)) {
-    decode_utf16(bytes, source);
-    return;
+    std::string text;
+    const bool is_valid = decode_utf16(bytes, text);
+    source->text = with_lf_line_ends(std::move(text));
+    if (is_valid) return;
+    refuse(source, rule::kText, "the text starts as UTF-16, but is not valid UTF-16 here", "",
+           source->text.size());
   }
   if (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
+  bytes = with_lf_line_ends(std::move(bytes));
   const size_t at = utf8::find_invalid(bytes.begin(), bytes.end()) - bytes.begin();
   if (at == bytes.size()) {
     source->text = std::move(bytes);
@@ -110,7 +128,7 @@ std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Head
   }
   decode(std::move(input.bytes), source);
   read_pipe_comments(input, source);
-  if (!source->header.max_bytes) source->header.max_bytes = read_max_bytes_comment(source->text);
+  if (!source->header.max_bytes) source->header.max_bytes = max_bytes_of(source->text);
   source->header.dialect = input.dialect.value_or(source->header.dialect);
   source->header.week = input.week.value_or(source->header.week);
 

@@ -8,7 +8,8 @@
 
 namespace uir {
 
-// Sets source->text from UTF-8, or from UTF-16 that starts with its mark. Throws InvalidProgram.
+// Sets source->text from UTF-8, or from UTF-16 that starts with its mark. If every line ends in CR,
+// those become LF. Throws InvalidProgram.
 void decode(std::string bytes, const std::shared_ptr<Source>& source);
 
 // Adds syntax errors to `errors` and carries on past them. Throws InvalidProgram if there is no

@@ -24,6 +24,8 @@ std::optional<Number> whole_number(std::string_view digits, int base = 10) {
   return value;
 }
 
+std::string header_start() { return fmt::format("{}{} dialect=", kMark, kFormat); }
+
 std::string_view first_line(std::string_view text) {
   text = text.substr(0, text.find('\n'));
   while (text.ends_with('\r')) text.remove_suffix(1);
@@ -78,14 +80,15 @@ std::string failure_comment(int status) { return fmt::format("{}{}\n", kFailed, 
 
 std::optional<int> read_failure_comment(std::string_view text) {
   const std::string_view line = first_line(text);
-  if (!line.starts_with(kFailed) || text.size() > line.size() + 2) return std::nullopt;
+  const bool is_one_whole_line = text.ends_with('\n') && text.size() <= line.size() + 2;
+  if (!line.starts_with(kFailed) || !is_one_whole_line) return std::nullopt;
   const std::optional<int> status = whole_number(line.substr(kFailed.size()));
   return status > 0 && status <= UINT8_MAX ? status : std::nullopt;
 }
 
 std::string header_comment(const HeaderLine& line) {
   const Header& header = line.header;
-  std::string text = fmt::format("{}{} dialect={}", kMark, kFormat, spelling(header.dialect));
+  std::string text = header_start() + std::string(spelling(header.dialect));
   if (header.dialect != Dialect::Classic) text += fmt::format(" week={}", header.week);
   text += " source=" + quoted(header.path);
   if (line.data_folder) text += " data=" + quoted(*line.data_folder);
@@ -93,6 +96,8 @@ std::string header_comment(const HeaderLine& line) {
   if (header.max_bytes) text += fmt::format(" max_bytes={}", *header.max_bytes);
   return text + (line.was_checked ? " checked\n" : "\n");
 }
+
+bool starts_with_header(std::string_view text) { return text.starts_with(header_start()); }
 
 std::optional<HeaderLine> read_header_comment(std::string_view text) {
   if (!text.starts_with(kMark)) return std::nullopt;
@@ -115,20 +120,6 @@ std::optional<HeaderLine> read_header_comment(std::string_view text) {
   return line;
 }
 
-std::optional<size_t> read_max_bytes_comment(std::string_view text) {
-  constexpr std::string_view kKey = "max_bytes:";
-  for (size_t at = text.find(kKey); at != std::string_view::npos; at = text.find(kKey, at + 1)) {
-    const size_t mark = text.substr(0, at).find_last_not_of(" \t");
-    if (mark == std::string_view::npos || text[mark] != '#') continue;
-    const size_t before = text.substr(0, mark).find_last_not_of(" \t");
-    if (before != std::string_view::npos && text[before] != '\n') continue;
-    std::string_view rest = text.substr(at + kKey.size());
-    rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
-    return whole_number<int64_t>(rest.substr(0, rest.find_first_of(" \t\r\n")));
-  }
-  return std::nullopt;
-}
-
 uint32_t read_origin_comment(std::string_view comment) {
   comment = first_line(comment);
   const size_t at = comment.rfind(kOriginPrefix);
@@ -136,9 +127,21 @@ uint32_t read_origin_comment(std::string_view comment) {
   return whole_number(comment.substr(at + kOriginPrefix.size())).value_or(0);
 }
 
-// It need not be last, so that statements can be appended to a tool's output.
-bool has_trailer(std::string_view text) {
-  return text.rfind(fmt::format("\n{}", kTrailer)) != std::string_view::npos;
+std::string sign_of_a_cut(std::string_view text) {
+  if (text.find('\n') == std::string_view::npos) {
+    for (const std::string& start : {header_start(), std::string(kFailed)}) {
+      if (text.starts_with(start) || start.starts_with(text))
+        return "it ends inside its first line";
+    }
+  }
+  if (!starts_with_header(text)) return "";
+  // The trailer need not be last, so that statements can be appended to a tool's output.
+  const size_t trailer = text.rfind(fmt::format("\n{}", kTrailer));
+  if (trailer == std::string_view::npos) {
+    return fmt::format("it has a header, but no `{}` line", kTrailer);
+  }
+  const bool is_whole = text.find('\n', trailer + 1) != std::string_view::npos;
+  return is_whole ? "" : fmt::format("its `{}` has no line end", kTrailer);
 }
 
 std::string_view spelling(Dialect dialect) {

@@ -37,18 +37,17 @@ struct HeaderLine {
 };
 
 std::string header_comment(const HeaderLine& line);
+bool starts_with_header(std::string_view text);
 // Nothing if `text` does not start with a header. Throws InvalidInput for one it cannot read.
 std::optional<HeaderLine> read_header_comment(std::string_view text);
-
-// The N of a test's line `# max_bytes: N`, which the header then carries on.
-std::optional<size_t> read_max_bytes_comment(std::string_view text);
 
 constexpr std::string_view kOriginPrefix = "# line ";
 // The line that a statement's comment names, or 0.
 uint32_t read_origin_comment(std::string_view comment);
 
 constexpr std::string_view kTrailer = "# uir end";
-bool has_trailer(std::string_view text);
+// Why `text` is only the start of what a tool writes. Empty if it is whole, or no tool's.
+std::string sign_of_a_cut(std::string_view text);
 
 // As --dialect spells it.
 std::string_view spelling(Dialect dialect);

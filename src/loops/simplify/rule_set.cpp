@@ -167,8 +167,6 @@ std::vector<Rule> read_rules(std::string_view text, std::string_view file,
   const auto source = std::make_shared<Source>();
   source->name = source->header.path = file;
   decode(std::string(text), source);
-  // Where a CR alone ends each line, the first comment would hide every rule.
-  if (source->text.find('\n') == std::string::npos) std::ranges::replace(source->text, '\r', '\n');
   std::map<std::string, std::string> places;
   for (const Rule& rule : others) places[rule.name] = rule.place;
 
