@@ -139,42 +139,51 @@ to_file=''
 if [[ -z ${passes[$stage]-} ]]; then pipe+=$to_file; elif [[ $output != - ]]; then pipe+=${to_file/-o/>}; fi
 [[ -z $verbose ]] || printf '%s\n' "$pipe" >&2
 
-if [[ -z $dump$verify && ${#passes[@]} == 0 || ${#stages[@]} == 1 ]]; then
+if ((${#stages[@]} == 1)); then eval "exec $pipe"; fi
+
+# The first stage is told of the others' files, and refuses a clash before any is written.
+guards=() holds=program
+[[ $command == run || $command == render ]] && holds=''
+[[ -z $output ]] || guards=("--pipe-file=write,-o,$holds,$output")
+for stage in "${stages[@]:1}"; do
+  [[ ${options[$stage]-} == *=* ]] || continue
+  while IFS= read -rd '' word; do guards+=("$word"); done < <(eval "uir-$stage${options[$stage]} --list-files" 2>/dev/null)
+done
+
+if [[ -z $dump$verify && ${#passes[@]} == 0 ]]; then
   # A failing tool tells the ones after it, so the last one's status is the pipe's.
   set +o pipefail
-  ((${#stages[@]} > 1)) || pipe="exec $pipe"
-  eval "$pipe"
+  eval 'uir-check "${guards[@]}"' "${pipe#uir-check}"
   exit
 fi
 
 # To see between the stages, run them one at a time, through files.
-if [[ $dump ]]; then
-  mkdir -p -- "$dump" || exit 2
-  rm -f -- "$dump"/[2-7]-{desugar.uir,simplify.uir,rangeify.uir,tile.uir,linearize.uir,emit-c.c}
-else
-  dump=$(mktemp -d) && trap 'rm -rf "$dump"' EXIT
-fi
-before=''
-for i in "${!stages[@]}"; do
-  stage=${stages[i]} after=$dump/$((i + 1))-${stages[i]}.uir status=0
+folder=${dump:-${TMPDIR:-/tmp}} dumped=()
+[[ -z $dump ]] || dumped=("$dump"/{1-check.uir,{2..7}-{desugar.uir,simplify.uir,rangeify.uir,tile.uir,linearize.uir,emit-c.c}})
+scratch=$({ [[ -z $dump ]] || mkdir -p -- "$dump"; } 2>&1 && mktemp -d -- "$folder/mlc-XXXXXX" 2>&1) ||
+  { echo "invalid: $folder: cannot make a temporary folder in it: ${scratch##*: }" >&2 && exit 2; }
+trap 'rm -rf -- "$scratch"' EXIT
+
+before=$scratch/1-check.uir status=0
+eval "${commands[0]}" '"${guards[@]}" "${dumped[@]/#/--pipe-file=write,--dump,,}"' >"$before" || status=$?
+((status == 64)) || rm -f -- "${dumped[@]}"
+((status == 0)) || exit "$status"
+[[ -z $dump ]] || eval "uir-copy${options[all]-}" '--data "${guards[@]}" --output="$dump/1-check.uir"' <"$before"
+
+for ((i = 1; i < ${#stages[@]}; ++i)); do
+  stage=${stages[i]} after=$scratch/$((i + 1))-${stages[i]}.uir
   [[ $stage == run ]] && { eval "${commands[i]}$to_file" <"$before"; exit; }
   [[ $stage == emit-c ]] && after=${after%.uir}.c
-  (set +eu && { [[ -z $before ]] || exec <"$before"; } && eval "${commands[i]}") >"$after" || status=$?
+  (set +eu && eval "${commands[i]}") <"$before" >"$after" || status=$?
   if ((status)); then
-    rm -f -- "$after"
     if [[ ${passes[$stage]-} ]]; then echo "mlc.sh: the $stage pass exited $status: ${passes[$stage]}" >&2
-    elif [[ $before && -z $verify && ${passes[${stages[i - 1]}]-} ]]; then
+    elif [[ -z $verify && ${passes[${stages[i - 1]}]-} ]]; then
       echo "mlc.sh: <stdin> is the output of your ${stages[i - 1]} pass: --dump=DIR keeps it, and --verify-each checks it" >&2
     fi
     exit "$status"
   fi
-  if [[ $verify && $before ]]; then
-    eval "uir-equiv${options[all]-}${options[equiv]-}" '--pass="$stage" -- "$before" "$after"' >&2
-  fi
+  [[ -z $dump ]] || uir-copy --output="$dump/${after##*/}" -- "$after"
+  [[ -z $verify ]] || eval "uir-equiv${options[all]-}${options[equiv]-}" '--pass="$stage" -- "$before" "$after"' >&2
   before=$after
 done
-# A regular file is replaced whole or not at all.
-if [[ ${output:--} == - ]]; then cat -- "$before"
-elif [[ -L $output || -e $output && ! -f $output ]]; then cat -- "$before" >"$output" || exit 2
-elif ! { cp -- "$before" "$output.$$" && mv -- "$output.$$" "$output"; }; then rm -f -- "$output.$$" && exit 2
-fi
+uir-copy --output="${output:--}" -- "$before"

@@ -13,8 +13,8 @@
 
 #include "peers.h"
 #include "run/native/loaded_kernel.h"
-#include "support/capture.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/sha256.h"
 
 namespace uir::bench {
@@ -134,9 +134,9 @@ class Measurement {
     // Attention is three kernels in one. The others have to fit the grader's limit.
     if (workload_.kind == Kind::Attention) command.emplace_back("--max-bytes=0");
     command.insert(command.end(), setup_.render_flags.begin(), setup_.render_flags.end());
-    const Captured rendered = capture(command);
-    if (!rendered.succeeded) throw BuildError(rendered.errors);
-    if (!rendered.errors.empty()) fmt::print(stderr, "{}\n", rendered.errors);
+    const Ended rendered = run_command(command);
+    if (!rendered.exited(0)) throw BuildError(rendered.complaint());
+    fmt::print(stderr, "{}", rendered.errors);
     write_file(fmt::format("{}/{}.{}.c", setup_.folder, workload_.name, variant.name),
                rendered.output);
     return {std::string(variant.name), load(rendered.output, {std::string(variant.compiler)}),

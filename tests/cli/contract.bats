@@ -64,12 +64,6 @@ long_program() { seq 20000 | sed 's/.*/%x& = add & 1/' >long.uir; }
   expect_stderr "invalid: .: cannot read it: Is a directory"
 }
 
-@test "a file past the size limit is refused without being read" {
-  truncate --size=2G huge.uir
-  run -2 uir-check huge.uir
-  contains "$output" "invalid: huge.uir: it is larger than the file size limit"
-}
-
 @test "-o leaves the old file alone when the input is invalid" {
   echo precious >out
   for tool in "${FILTERS[@]}"; do
@@ -84,7 +78,7 @@ long_program() { seq 20000 | sed 's/.*/%x& = add & 1/' >long.uir; }
   mkdir folder && echo precious >folder/out
   run -2 bash -c 'ulimit -f 8; uir-parse long.uir -o folder/out'
   contains "$output" "folder/out: cannot write it: File too large"
-  [[ $(<folder/out) == precious && $(ls folder) == out ]]
+  [[ $(<folder/out) == precious && $(ls -A folder) == out ]]
 }
 
 @test "-o may name the input, keeps a symlink and a mode, and writes to a device" {

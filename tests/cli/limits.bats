@@ -9,6 +9,17 @@ refused_for() {
   contains "$stderr" "$1"
 }
 
+@test "a file's size, before it is read" {
+  truncate --size=$((2 ** 30 + 1)) f.uir
+  refused_for 'larger than the file size limit, 1073741824 bytes' uir-check f.uir
+}
+
+@test "statements" {
+  awk 'BEGIN { for (i = 0; i <= 10000000; i++) printf "%%%d = 0\n", i }' >f.uir
+  refused_for ':10000001:1: the program has more statements than the limit of 10000000' \
+    uir-parse --dialect=10-411 f.uir
+}
+
 @test "rank" {
   echo "%a = expand 0 shape=[$(printf '1 %.0s' {1..32})]" >f.uir
   uir-check f.uir

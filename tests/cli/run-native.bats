@@ -70,17 +70,46 @@ invalid: f.uir:4: the kernel crashed, probably on a runtime error; run it withou
 END
 }
 
-@test "a kernel is compiled once, and again when it or its cache entry changes" {
+@test "a kernel is compiled once, and again when it changes or its cache entry is damaged" {
   counting_compiler
   export XDG_CACHE_HOME="$PWD/a cache"
   grep -v assert "$ROOT/examples/dot.uir" >f.uir
-  compiles_after_a_run() { uir-run --native --print f.uir >out && wc -l <compiles; }
-  [[ $(compiles_after_a_run) == 1 && $(compiles_after_a_run) == 1 ]]
-  truncate --size=10 "$XDG_CACHE_HOME"/uir/kernels/*.so
-  [[ $(compiles_after_a_run) == 2 ]]
-  sed -i 's/op=add/op=max/' f.uir
-  [[ $(compiles_after_a_run) == 3 ]]
-  contains "$(<out)" '[32.0]'
+  compiles_after_a_run() { uir-run --native --print f.uir | grep -qF "[$1]" && wc -l <compiles; }
+  [[ $(compiles_after_a_run 70.0) == 1 && $(compiles_after_a_run 70.0) == 1 ]]
+  entry=$(echo "$XDG_CACHE_HOME"/uir/kernels/*.so)
+  sed 's/op=add/op=max/' -i.first f.uir
+  [[ $(compiles_after_a_run 32.0) == 2 ]]
+  mv f.uir.first f.uir
+  cut_to() { truncate --size="$1" "$entry"; }
+  overwrite() { head -c 256 /dev/zero | dd of="$entry" bs=256 seek=16 conv=notrunc status=none; }
+  swap() { find "$XDG_CACHE_HOME" -name '*.so' ! -path "$entry" -exec cp {} "$entry" \; ; }
+  make_folder() { rm "$entry" && mkdir "$entry"; }
+  expected=2
+  for damage in 'cut_to 10' 'cut_to 4096' overwrite swap make_folder; do
+    $damage
+    ((++expected))
+    [[ $(compiles_after_a_run 70.0) == "$expected" && $(compiles_after_a_run 70.0) == "$expected" ]]
+  done
+}
+
+@test "with no usable cache, a kernel is built in a temporary folder" {
+  mkdir tmp && touch file
+  export TMPDIR=$PWD/tmp
+  XDG_CACHE_HOME=$PWD/file uir-run --native "$ROOT/examples/dot.uir"
+  env -u XDG_CACHE_HOME -u HOME uir-run --native "$ROOT/examples/dot.uir"
+  [[ -z $(ls tmp) ]]
+}
+
+@test "CC is split into words as a shell splits it" {
+  mkdir 'my tools'
+  printf '%s\n' '#!/bin/sh' 'printf "%s\n" "$@" >words' 'exec clang "$@"' >'my tools/cc'
+  chmod +x 'my tools/cc'
+  CC="\"$PWD/my tools/cc\" -DNOTE='a b'" uir-run --native "$ROOT/examples/dot.uir"
+  [[ $(head -n 1 words) == '-DNOTE=a b' ]]
+  rm words
+  uir-grade --cc "$PWD/my\\ tools/cc" --kind=render "$ROOT/examples/dot.uir"
+  [[ -e words ]]
+  CC='"clang' run -64 uir-run --native "$ROOT/examples/dot.uir"
 }
 
 @test "a missing compiler is named" {

@@ -51,6 +51,7 @@ int main(int argc, char** argv) {
       .example = "uir-check --annotate=types,bounds,loops examples/prefix_sum.uir",
       .details = "It reports every independent error in one run, and warns of what is valid but "
                  "almost surely wrong.",
+      .is_filter = true,
   });
   AnnotateOptions annotations;
   bool listing = false;

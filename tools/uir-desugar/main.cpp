@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
       .example = "uir-desugar examples/descent.uir",
       .details =
           "The expansion is the one that the language defines, so no result changes by a bit.",
+      .is_filter = true,
   });
   return tool.run(argc, argv, [&] {
     // Checking expands sugar, since validity depends on the expansion.

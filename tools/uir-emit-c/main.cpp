@@ -1,7 +1,6 @@
 #include "driver/cli/render_options.h"
 #include "driver/cli/tool.h"
 #include "lang/check/check.h"
-#include "support/files.h"
 
 int main(int argc, char** argv) {
   using namespace uir;
@@ -17,7 +16,7 @@ int main(int argc, char** argv) {
   cli::add_target_options(tool, options);
   tool.option("name", "NAME", options.emit.name,
               "call the function NAME, and add NAME_with_scratch, which is reentrant");
-  tool.option("header", "FILE", header_path, "also write a header that declares both");
+  tool.output_file("header", "FILE", header_path, "also write a header that declares both");
   tool.flag("openmp", options.emit.openmp,
             "run thread loops with OpenMP, so that the file stands alone");
   tool.flag(",g", options.emit.line_directives, "add #line, so that debuggers show the .uir");
@@ -27,7 +26,7 @@ int main(int argc, char** argv) {
     tool.warn(program, warn_if_nothing_stored(program));
     const Rendered rendered = render(std::move(program), options);
     tool.note(rendered.note);
-    if (tool.given("header")) write_file(header_path, rendered.c.header);
+    if (tool.given("header")) tool.write_to(header_path, rendered.c.header);
     tool.write(rendered.c.code);
     return cli::kOk;
   });

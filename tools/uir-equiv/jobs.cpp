@@ -32,14 +32,17 @@ CompareOptions compare_options(const EquivOptions& options) {
   return compare;
 }
 
-void save_inputs(const std::string& prefix, const Program& program, const RunInputs& inputs) {
+void save_inputs(cli::Tool& tool, const std::string& prefix, const Program& program,
+                 const RunInputs& inputs) {
   if (prefix.empty()) return;
   for (size_t i = 0; i < program.buffers.size(); ++i) {
     const Node& buffer = program.graph[program.buffers[i]];
     const auto given = inputs.buffers.find(i);
     const Bits bits = given != inputs.buffers.end() ? given->second
                                                     : initial_contents(program, program.buffers[i]);
-    write_file(prefix + program.graph.buffer(buffer).slot + ".npy", to_npy(bits, buffer.dtype));
+    const std::string path = prefix + program.graph.buffer(buffer).slot + ".npy";
+    tool.will_write("--save-inputs", path);
+    tool.write_to(path, to_npy(bits, buffer.dtype));
   }
 }
 
@@ -148,7 +151,7 @@ int compare_programs(cli::Tool& tool, const EquivOptions& options) {
   ProgramProof proof{tried.difference};
   if (options.prove && !proof.difference) proof = prove_programs(comparer, options.effort);
   if (proof.difference) {
-    save_inputs(options.save_prefix, first, proof.difference->inputs);
+    save_inputs(tool, options.save_prefix, first, proof.difference->inputs);
     tool.write("different: " + proof.difference->text);
     return cli::kDiffers;
   }

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
       .example = "uir-parse examples/dot.uir",
       .details = "It refuses only syntax errors. But since one ends the pipe, it then reports the "
                  "program's other errors as well.",
+      .is_filter = true,
   });
   return tool.run(argc, argv, [&] {
     const auto source = read_source(tool.read_input(tool.file()), {.fetch = tool.fetch()});

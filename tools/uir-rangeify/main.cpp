@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
                   .summary = "turn tensor ops into plain scalar loops",
                   .example = "uir-rangeify --explain examples/matmul.uir",
                   .details = "Elementwise and movement ops are fused into the loops that use them. "
-                             "A value is stored wherever computing it again would cost more."});
+                             "A value is stored wherever computing it again would cost more.",
+                  .is_filter = true});
   bool explains = false;
   tool.flag("explain", explains, "say on stderr what was fused and what was stored, and why");
   return tool.run(argc, argv, [&] {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -21,7 +20,7 @@ StillFails passes_test(const Input& original, const std::vector<std::string>& te
   const auto run = [=](const Input& candidate) {
     std::vector<std::string> command = test;
     command.push_back(folder->write("case.uir", candidate.bytes));
-    return run_command(command, seconds);
+    return run_command(command, {.seconds = seconds});
   };
   if (const Ended first = run(original); !first.exited(0)) {
     throw UsageError(fmt::format("TEST must exit 0 on FILE itself, but it {}{}", first.describe(),
@@ -68,10 +67,6 @@ int main(int argc, char** argv) {
       throw UsageError("give either TEST, or --compiler and --oracle");
     }
     cli::finish_judge_options(tool, options);
-    std::error_code is_new;
-    if (std::filesystem::equivalent(tool.file(), tool.output(), is_new)) {
-      throw UsageError("-o may not name FILE: the input is left alone");
-    }
     const Input original = tool.read_input(tool.file());
     std::string best = original.bytes;
     const auto on_progress = [&](const std::string& text) {

@@ -1,7 +1,5 @@
 #include "buffer_files.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "lang/data/elements.h"
@@ -11,7 +9,11 @@
 namespace uir {
 namespace {
 
+constexpr std::string_view kZipMagic = "PK\3\4";
+constexpr size_t kWidestElement = 8;
+
 bool is_npy(std::string_view path) { return path.ends_with(".npy"); }
+bool is_npz(std::string_view path) { return path.ends_with(".npz"); }
 
 BufferFile parse(const Program& program, std::string_view option, std::string_view value) {
   const size_t equals = value.find_first_not_of("0123456789");
@@ -36,8 +38,11 @@ BufferFile parse(const Program& program, std::string_view option, std::string_vi
 
 Bits BufferFile::load(const Program& program) const {
   const Node& node = program.graph[program.buffers[buffer]];
-  const std::string bytes = read_file(path);
+  const std::string bytes = read_file(path, kMostFileBytes + node.size() * kWidestElement);
   try {
+    if (is_npz(path) && bytes.starts_with(kZipMagic)) {
+      throw BadData("is an archive of arrays: unzip it, and load one of its .npy files");
+    }
     return (is_npy(path) ? from_npy : from_raw)(bytes, node.dtype, node.size());
   } catch (const BadData& fault) {
     throw InvalidInput(node.origin, rule::kDataFiles,
@@ -45,15 +50,27 @@ Bits BufferFile::load(const Program& program) const {
   }
 }
 
-void BufferFile::save(const Tensor& contents) const {
-  write_file(path, (is_npy(path) ? to_npy : to_raw)(contents.bits, contents.dtype));
+std::string BufferFile::bytes_for(const Tensor& contents) const {
+  return (is_npy(path) ? to_npy : to_raw)(contents.bits, contents.dtype);
 }
 
-std::vector<BufferFile> buffer_files(const Program& program, std::string_view option,
-                                     const std::vector<std::string>& values) {
+std::vector<BufferFile> files_to_load(const Program& program,
+                                      const std::vector<std::string>& values) {
   std::vector<BufferFile> files;
   files.reserve(values.size());
-  for (const std::string& value : values) files.push_back(parse(program, option, value));
+  for (const std::string& value : values) files.push_back(parse(program, "--load", value));
+  return files;
+}
+
+std::vector<BufferFile> files_to_save(const Program& program,
+                                      const std::vector<std::string>& values) {
+  std::vector<BufferFile> files;
+  for (const std::string& value : values) {
+    files.push_back(parse(program, "--save", value));
+    if (!is_npz(value)) continue;
+    throw UsageError(fmt::format("--save {}: .npz is an archive of arrays; save one array as .npy",
+                                 printable(value, SIZE_MAX)));
+  }
   return files;
 }
 

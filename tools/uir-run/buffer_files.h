@@ -16,11 +16,13 @@ struct BufferFile {
 
   // Throws InvalidInput, at the buffer's statement, unless the file holds exactly its elements.
   Bits load(const Program& program) const;
-  void save(const Tensor& contents) const;
+  std::string bytes_for(const Tensor& contents) const;
 };
 
-// Reads the values that were given to `option`. Throws UsageError.
-std::vector<BufferFile> buffer_files(const Program& program, std::string_view option,
-                                     const std::vector<std::string>& values);
+// These read the values that the options were given. They throw UsageError.
+std::vector<BufferFile> files_to_load(const Program& program,
+                                      const std::vector<std::string>& values);
+std::vector<BufferFile> files_to_save(const Program& program,
+                                      const std::vector<std::string>& values);
 
 }  // namespace uir

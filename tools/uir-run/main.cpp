@@ -14,8 +14,9 @@ int main(int argc, char** argv) {
                  "elements, or a NumPy array if its name ends in .npy.",
   });
   SessionOptions options;
-  tool.option("load", "SLOT=FILE", options.loads, "give a buffer its initial contents");
-  tool.option("save", "SLOT=FILE", options.saves, "write a buffer's final contents");
+  tool.input_file("load", "SLOT=FILE", options.loads, "give a buffer its initial contents",
+                  "buffer");
+  tool.output_file("save", "SLOT=FILE", options.saves, "write a buffer's final contents", "buffer");
   tool.flag("print", options.print, "print the final buffers");
   tool.option("show", "NAME", options.shows, "print a value; in a loop, once for each trip");
   tool.option("max-elements", "N", options.max_elements,

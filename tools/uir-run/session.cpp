@@ -17,12 +17,13 @@ class Session {
   Session(const Program& program, const SessionOptions& options, const cli::Tool& tool)
       : program_(program),
         options_(options),
-        saves_(buffer_files(program, "--save", options.saves)),
+        tool_(tool),
+        saves_(files_to_save(program, options.saves)),
         shown_(nodes_named(program, options.shows)),
         interpreter_(program, shown_),
         report_(options.max_elements) {
     RunInputs start;
-    for (const BufferFile& file : buffer_files(program, "--load", options.loads)) {
+    for (const BufferFile& file : files_to_load(program, options.loads)) {
       start.buffers[file.buffer] = file.load(program);
     }
     engine_ = options.native
@@ -60,11 +61,14 @@ class Session {
       const Origin origin = program_.graph[program_.buffers[i]].origin;
       report_.add_value(source_name(program_, origin), contents_of(i));
     }
-    for (const BufferFile& file : saves_) file.save(contents_of(file.buffer));
+    for (const BufferFile& file : saves_) {
+      tool_.write_to(file.path, file.bytes_for(contents_of(file.buffer)));
+    }
   }
 
   const Program& program_;
   const SessionOptions& options_;
+  const cli::Tool& tool_;
   std::vector<BufferFile> saves_;
   std::vector<NodeId> shown_;
   Interpreter interpreter_;

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
       .details = "Inlines calls, and keeps the buffers, the asserts and %out. NAMES is a "
                  "comma-separated list of rules, in which * stands for any text. The reports go "
                  "to stderr.",
+      .is_filter = true,
   });
   SimplifyOptions options;
   ReportOptions reports;
@@ -23,7 +24,7 @@ int main(int argc, char** argv) {
   std::vector<std::string> only;
   std::vector<std::string> disabled;
   bool list = false;
-  tool.option("rules", "FILE", files, "add the rules of FILE, ahead of the built-in ones");
+  tool.input_file("rules", "FILE", files, "add the rules of FILE, ahead of the built-in ones");
   tool.option("only", "NAMES", only, "use only these rules");
   tool.option("disable", "NAMES", disabled, "do not use these rules");
   tool.flag("list-rules", list, "print the rules in the order they are tried, and stop");

@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
                   .summary = "turn plain loops into fast loops",
                   .example = "uir-tile --explain --target=avx2 examples/matmul.uir",
                   .details = "Loops are fused, blocked, packed and marked axis=upcast. Without "
-                             "--fast-math, every result keeps its bits."});
+                             "--fast-math, every result keeps its bits.",
+                  .is_filter = true});
   RenderOptions options;
   bool explains = false;
   cli::add_tile_options(tool, options);

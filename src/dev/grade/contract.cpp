@@ -120,7 +120,7 @@ class Grader {
   Ended call(const std::string& command, std::string_view subcommand,
              const std::string& path) const {
     const std::string line = fmt::format("{} {} \"$1\"", command, subcommand);
-    Ended ended = run_command({"sh", "-c", line, "sh", path}, options_.seconds);
+    Ended ended = run_command({"sh", "-c", line, "sh", path}, {.seconds = options_.seconds});
     require_started(command, ended);
     return ended;
   }

@@ -18,6 +18,7 @@
 #include "lang/data/elements.h"
 #include "lang/text/print.h"
 #include "run/native/loaded_kernel.h"
+#include "support/files.h"
 
 namespace uir {
 namespace {
@@ -141,7 +142,7 @@ GuardedKernel::GuardedKernel(std::string code, const Program& program,
       program_(program),
       flags_(std::move(flags)),
       options_(std::move(options)) {
-  write_new_file(path("kernel.c"), with_adapter(code_, program.buffers.size()));
+  write_file(path("kernel.c"), with_adapter(code_, program.buffers.size()));
   const Ended built = build(path("kernel.so"), {"-fsanitize-undefined-trap-on-error"});
   if (built.exited(0)) return;
   fail("the C does not build",
@@ -151,15 +152,14 @@ GuardedKernel::GuardedKernel(std::string code, const Program& program,
 
 Ended GuardedKernel::build(const std::string& library,
                            const std::vector<std::string>& checks) const {
-  std::vector<std::string> command = absl::StrSplit(options_.cc, ' ', absl::SkipEmpty());
-  if (command.empty()) command = system_compiler();
+  std::vector<std::string> command = c_compiler(options_.cc);
   // The pattern turns a local that was never zeroed into the same garbage every time.
   command.insert(command.end(), {"-std=c11", "-ffp-contract=off", "-fsanitize=undefined",
                                  "-ftrivial-auto-var-init=pattern", "-fPIC", "-shared",
                                  path("kernel.c"), "-o", library, "-lm"});
   command.insert(command.end(), checks.begin(), checks.end());
   command.insert(command.end(), flags_.begin(), flags_.end());
-  Ended built = run_command(command, options_.seconds * kBuildPatience);
+  Ended built = run_command(command, {.seconds = options_.seconds * kBuildPatience});
   require_started(command[0], built);
   return built;
 }

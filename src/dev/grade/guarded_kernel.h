@@ -8,7 +8,7 @@
 
 #include "dev/grade/judge.h"
 #include "run/interpreter.h"
-#include "support/cache.h"
+#include "support/scratch.h"
 
 namespace uir {
 

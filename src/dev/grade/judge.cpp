@@ -10,6 +10,7 @@
 #include "dev/grade/excerpts.h"
 #include "dev/grade/stages.h"
 #include "ir/error.h"
+#include "support/files.h"
 
 namespace uir {
 namespace {
@@ -53,6 +54,9 @@ Work reporting(std::function<void()> checks) {
       fmt::print("{}\n{}", finding.summary, finding.details);
       return static_cast<int>(finding.result);
     } catch (const UsageError& error) {
+      fmt::print("{}", error.what());
+      return kBadSetUp;
+    } catch (const FileError& error) {
       fmt::print("{}", error.what());
       return kBadSetUp;
     }

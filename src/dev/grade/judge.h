@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "dev/draft/test_kind.h"
-#include "dev/grade/children.h"
 #include "lang/text/input.h"
+#include "support/process.h"
 
 namespace uir {
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "lang/text/parse.h"
+#include "support/files.h"
 
 namespace uir {
 namespace {
@@ -27,7 +28,7 @@ void copy_data_files(const Source& source, const fs::path& folder) {
 }  // namespace
 
 TestFolder::TestFolder(const Input& test) {
-  write_new_file(test_path(), test.bytes);
+  write_file(test_path(), test.bytes);
   try {
     Diagnostics errors;
     copy_data_files(*parse(test, errors), folder_.path());
@@ -38,7 +39,7 @@ TestFolder::TestFolder(const Input& test) {
 
 std::string TestFolder::write(std::string_view name, std::string_view bytes) const {
   std::string path = folder_.path() + "/" + std::string(name);
-  write_new_file(path, bytes);
+  write_file(path, bytes);
   return path;
 }
 

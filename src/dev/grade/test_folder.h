@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "lang/text/input.h"
-#include "support/cache.h"
+#include "support/scratch.h"
 
 namespace uir {
 

@@ -10,7 +10,7 @@
 
 #include "dev/view/graphviz.h"
 #include "lang/text/pipe.h"
-#include "support/capture.h"
+#include "support/process.h"
 
 namespace uir {
 namespace {
@@ -48,8 +48,8 @@ std::string svg_of(const Listing& listing) {
   size_t size = 0;
   for (const Row& row : listing.rows) size += row.kind.empty() ? 0 : 1 + row.operands.size() / 4;
   if (size == 0 || size > kMostDrawn) return "";
-  const Captured dot = capture({"dot", "-Tsvg"}, SIZE_MAX, to_graphviz(listing));
-  return dot.succeeded ? dot.output : "";
+  const Ended dot = run_command({"dot", "-Tsvg"}, {.input = to_graphviz(listing)});
+  return dot.exited(0) ? dot.output : "";
 }
 
 Json json_of(const Stage& stage) {

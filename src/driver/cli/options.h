@@ -20,6 +20,8 @@ struct About {
   std::string_view operands = "[FILE]";
   size_t min_operands = 0;
   size_t max_operands = 1;
+  // It reads a program and writes one, so -o may name its input.
+  bool is_filter = false;
 };
 
 struct Option {

@@ -19,7 +19,6 @@
 #include "ir/error.h"
 #include "lang/check/check.h"
 #include "lang/text/pipe.h"
-#include "support/files.h"
 
 namespace uir::cli {
 namespace {
@@ -67,8 +66,10 @@ void Tool::add_common_options() {
   };
   const auto set_dialect = [this](const std::string& text) { dialect_ = parse_dialect(text); };
   const auto set_week = [this](const std::string& text) { week_ = parse_week(text); };
+  const auto add_pipe_file = [this](const std::string& text) { files_.add_from_option(text); };
 
-  option("output,o", "FILE", output_, "write to FILE instead of stdout");
+  output_file("output,o", "FILE", output_, "write to FILE instead of stdout",
+              about().is_filter ? kProgram : "");
   option("dialect", "classic|10-411", set_dialect,
          "the spelling of .uir (default: what the input's header says, or classic)");
   option("week", "N", set_week, "the week of the 10-411 course (default: the latest)");
@@ -77,9 +78,40 @@ void Tool::add_common_options() {
   option("max-errors", "N", style_.at_most, "show at most N errors (default: 20; 0 for all)");
   option("help,h", "", printing(help_text), "show this help");
   option("version", "", printing(version_text), "show the version");
-  // For the build. With no help text, they are not listed.
+  // For mlc.sh and the build. With no help text, they are not listed.
+  flag("list-files", lists_files_, "");
+  option("pipe-file", "USE", add_pipe_file, "");
   option("print-man-page", "", printing(man_page), "");
   option("print-completion", "", printing(bash_completion), "");
+}
+
+void Tool::declare_files(FileUse::Access access, std::string_view holds,
+                         std::function<std::vector<std::string>()> values) {
+  file_options_.push_back({options().size() - 1, access, std::string(holds), std::move(values)});
+}
+
+void Tool::collect_files() {
+  for (const std::string& path : operands()) {
+    files_.add({FileUse::Access::Read, "the input", path, std::string(kProgram)});
+  }
+  for (const FileOption& files : file_options_) {
+    const Option& declared = options()[files.option];
+    if (!given(declared.name)) continue;
+    const std::string role =
+        declared.letter ? std::string{'-', declared.letter} : declared.spelling();
+    const bool has_prefix = declared.value.find('=') != std::string::npos;
+    for (const std::string& value : files.values()) {
+      const size_t start = has_prefix ? value.find('=') + 1 : 0;
+      // The tool itself refuses a value that lacks a part.
+      if (has_prefix && (start == 0 || start == value.size())) continue;
+      files_.add({files.access, role, value.substr(start), files.holds});
+    }
+  }
+}
+
+void Tool::will_write(std::string role, std::string path) {
+  files_.add({FileUse::Access::Write, std::move(role), std::move(path)});
+  files_.check();
 }
 
 int Tool::run(int argc, char** argv, const std::function<int()>& body) {
@@ -93,6 +125,13 @@ int Tool::run(int argc, char** argv, const std::function<int()>& body) {
   std::optional<int> returned;
   const int status = run_body([&] {
     parse({argv + 1, argv + argc});
+    collect_files();
+    if (lists_files_) {
+      write_file("-", files_.as_options());
+      return kOk;
+    }
+    // Further down a pipe this waits for the input, since an earlier tool may have said the same.
+    if (file() != "-") files_.check();
     on_crash(fmt::format("internal error: {} crashed on {}\n", about().name, printable(file())),
              word_for_pipe(kOurBug), kOurBug);
     return *(returned = body());
@@ -150,11 +189,16 @@ Header Tool::header() const {
 }
 
 Input Tool::read_input(const std::string& path) const {
-  return {.bytes = read_file(path),
-          .path = path == "-" ? "" : path,
-          .is_pipe = path == "-" || names_a_pipe(path),
-          .dialect = dialect_,
-          .week = week_};
+  Input input{.bytes = read_file(path),
+              .path = path == "-" ? "" : path,
+              .is_pipe = path == "-" || names_a_pipe(path),
+              .dialect = dialect_,
+              .week = week_};
+  if (!files_.has_outputs() || read_failure_comment(input.bytes)) return input;
+  files_.add({FileUse::Access::Read, "the input", path, std::string(kProgram)});
+  for (FileUse& use : files_named_in(input)) files_.add(std::move(use));
+  files_.check();
+  return input;
 }
 
 Program Tool::read_program(Input input) {
@@ -180,8 +224,23 @@ void Tool::write_program(Program program, const PrintOptions& options) const {
   }
 }
 
+void Tool::write_to(const std::string& path, std::string_view bytes) const {
+  files_.check();
+  written_.add(path, bytes);
+}
+
 void Tool::write(std::string_view text) const {
-  write_file(output_, text);
+  files_.check();
+  if (output_ != "-") {
+    // Even a filter can be asked for a listing.
+    if (!starts_with_header(text)) {
+      files_.require_apart_from_inputs({FileUse::Access::Write, "-o", output_});
+    }
+    written_.add(output_, text);
+  }
+  written_.commit();
+  // Last, since a reader that stops early ends this process.
+  if (output_ == "-") write_file(output_, text);
   has_written_ = true;
 }
 

@@ -11,6 +11,9 @@
 //
 // A tool gets -o, --dialect, --week, --fetch, -w, --max-errors, --help and --version without
 // asking. To fail, it throws; `run` prints the exception and tells the rest of the pipe.
+//
+// An option that names a file is declared with input_file or output_file. Then no output can
+// overwrite an input or another output (driver/cli/file_uses.h), also across a pipe of mlc.sh.
 #pragma once
 
 #include <functional>
@@ -18,12 +21,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "driver/cli/file_uses.h"
 #include "driver/cli/options.h"
 #include "ir/program.h"
 #include "lang/text/diagnostic.h"
 #include "lang/text/input.h"
 #include "lang/text/print.h"
+#include "support/files.h"
 
 namespace uir::cli {
 
@@ -41,6 +47,23 @@ struct Exit {
 class Tool : public CommandLine {
  public:
   explicit Tool(const About& about) : CommandLine(about) {}
+
+  // As `option`, for a string or a vector of them. If `value` is such as "SLOT=FILE", the file is
+  // what follows the =. An output may replace an input only if both give the same `holds`.
+  template <typename Paths>
+  void input_file(std::string_view names, std::string_view value, Paths& into,
+                  std::string_view help, std::string_view holds = "") {
+    option(names, value, into, help);
+    declare_files(FileUse::Access::Read, holds, [&] { return std::vector<std::string>{into}; });
+  }
+  template <typename Paths>
+  void output_file(std::string_view names, std::string_view value, Paths& into,
+                   std::string_view help, std::string_view holds = "") {
+    option(names, value, into, help);
+    declare_files(FileUse::Access::Write, holds, [&] { return std::vector<std::string>{into}; });
+  }
+  // For an output whose name the command line does not spell out. It is checked at once.
+  void will_write(std::string role, std::string path);
 
   // Parses the command line, calls `body`, and gives the exit status.
   int run(int argc, char** argv, const std::function<int()>& body);
@@ -66,6 +89,9 @@ class Tool : public CommandLine {
 
   // Prints a pass's result and checks that text again. If it is not valid, that is our bug.
   void write_program(Program program, const PrintOptions& options = {}) const;
+  // Another output, which has been declared. Call it before `write` or `write_program`: all of a
+  // tool's files are replaced together there, or none is.
+  void write_to(const std::string& path, std::string_view bytes) const;
   // Writes the tool's whole output, to stdout or -o FILE. Call it once.
   void write(std::string_view text) const;
   // These two go to stderr, and -w silences them. An empty note is no note.
@@ -73,7 +99,18 @@ class Tool : public CommandLine {
   void note(std::string_view text) const;
 
  private:
+  struct FileOption {
+    size_t option;  // in options()
+    FileUse::Access access;
+    std::string holds;
+    std::function<std::vector<std::string>()> values;
+  };
+
   void add_common_options();
+  // For the option that was added last.
+  void declare_files(FileUse::Access access, std::string_view holds,
+                     std::function<std::vector<std::string>()> values);
+  void collect_files();
   int run_body(const std::function<int()>& body) const;
   // The text of the program last read, or an empty one of the right name.
   std::shared_ptr<const Source> source_read() const;
@@ -86,6 +123,10 @@ class Tool : public CommandLine {
   bool fetch_ = false;
   DiagnosticStyle style_;
   Diagnostics warnings_given_;
+  std::vector<FileOption> file_options_;
+  bool lists_files_ = false;
+  mutable FileUses files_;
+  mutable FileBatch written_;
   mutable bool has_written_ = false;
   std::shared_ptr<const Source> source_;
 };

@@ -1,18 +1,17 @@
 #include "lang/data/data_file.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
-#include <system_error>
 
 #include <fmt/core.h>
 
 #include "ir/error.h"
 #include "lang/data/elements.h"
 #include "lang/text/rules.h"
+#include "lang/text/source.h"
 #include "support/cache.h"
-#include "support/capture.h"
+#include "support/files.h"
+#include "support/process.h"
 #include "support/sha256.h"
 
 namespace uir {
@@ -58,7 +57,7 @@ std::string_view spelling_fault(std::string_view url, std::string_view digest) {
          "and continue with those, . or -";
 }
 
-// The methods throw BadData or std::system_error.
+// The methods throw BadData, FileError or std::system_error.
 class DataFile {
  public:
   DataFile(const Node& buffer, const BufferInfo& declared, const DataAccess& access)
@@ -88,11 +87,7 @@ class DataFile {
   std::string read_verified(const fs::path& path) const {
     if (!fs::is_regular_file(path)) throw BadData("is not a regular file");
     require_raw_size(fs::file_size(path), buffer_.dtype, buffer_.size());
-    std::string contents(size(), '\0');
-    std::ifstream file(path, std::ios::binary);
-    if (!file.read(contents.data(), std::ssize(contents))) {
-      throw std::system_error(errno, std::system_category());
-    }
+    std::string contents = read_file(path, size());
     require_digest(contents);
     return contents;
   }
@@ -105,7 +100,8 @@ class DataFile {
   }
 
   std::string from_cache() const {
-    const std::string entry = cache_path("data", declared_.sha256);
+    const std::string folder = cache_folder("data");
+    const std::string entry = folder + "/" + declared_.sha256;
     if (fs::exists(entry)) {
       try {
         return read_verified(entry);
@@ -118,20 +114,22 @@ class DataFile {
     }
     if (!access_.fetch) throw BadData("has not been downloaded yet; pass --fetch to allow that");
     std::string contents = download();
-    fill_cache(entry, [&](const std::string& draft) { write_new_file(draft, contents); });
+    make_folders(folder);
+    write_file(entry, contents);
     return contents;
   }
 
   // Into memory, so that nothing reaches the disk until it is known to be whole and right.
   std::string download() const {
-    Captured curl = capture({"curl", "--disable", "--silent", "--show-error", "--fail", "--globoff",
-                             "--location", "--proto", "=https", "--connect-timeout", "30",
-                             "--speed-time", "60", "--speed-limit", "1", "--url", declared_.url},
-                            size());
+    Ended curl =
+        run_command({"curl", "--disable", "--silent", "--show-error", "--fail", "--globoff",
+                     "--location", "--proto", "=https", "--connect-timeout", "30", "--speed-time",
+                     "60", "--speed-limit", "1", "--url", declared_.url},
+                    {.most_output = size()});
     if (curl.output.size() > size()) {
       throw BadData(fmt::format("has more than the {} bytes that the buffer takes", size()));
     }
-    if (!curl.succeeded) throw BadData("could not be downloaded\n" + curl.errors);
+    if (!curl.exited(0)) throw BadData("could not be downloaded\n" + curl.complaint());
     require_raw_size(curl.output.size(), buffer_.dtype, buffer_.size());
     require_digest(curl.output);
     return std::move(curl.output);
@@ -143,6 +141,18 @@ class DataFile {
 };
 
 }  // namespace
+
+std::vector<std::string> local_urls(const Source& source) {
+  std::vector<std::string> urls;
+  for (const Atom& atom : source.atoms) {
+    if (atom.key != Key::Url) continue;
+    const std::string_view url = source.at(atom.span);
+    if (std::ranges::all_of(segments_of(url), is_plain_segment)) urls.emplace_back(url);
+  }
+  std::ranges::sort(urls);
+  urls.erase(std::unique(urls.begin(), urls.end()), urls.end());
+  return urls;
+}
 
 void verify_data_file(const Graph& graph, const Node& buffer, const DataAccess& access) {
   read_data_file(graph, buffer, access);
@@ -160,7 +170,7 @@ std::vector<uint32_t> read_data_file(const Graph& graph, const Node& buffer,
     return from_raw(DataFile(buffer, declared, access).bytes(), buffer.dtype, buffer.size());
   } catch (const BadData& fault) {
     throw invalid(fmt::format("{} {}", declared.url, fault.what()));
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     throw invalid(fmt::format("{} cannot be read: {}", declared.url, error.what()));
   }
 }

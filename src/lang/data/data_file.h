@@ -12,6 +12,11 @@
 
 namespace uir {
 
+struct Source;
+
+// Each relative url of a text, once. The text need not be valid.
+std::vector<std::string> local_urls(const Source& source);
+
 struct DataAccess {
   std::string folder;  // where relative urls start; empty for the current one
   bool fetch = false;  // download an https file that the cache lacks

@@ -1,17 +1,20 @@
 #include "run/native/loaded_kernel.h"
 
 #include <dlfcn.h>
+#include <wordexp.h>
 
 #include <cstdlib>
-#include <system_error>
+#include <filesystem>
 
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include "ir/error.h"
 #include "run/native/thread_pool.h"
 #include "support/cache.h"
-#include "support/capture.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/scratch.h"
 #include "support/sha256.h"
 
 namespace uir {
@@ -31,22 +34,54 @@ UIR_EXPORT void uir_host_call(void *const *buffers) {{
 }}
 )";
 
-void build(std::vector<std::string> command, std::string_view code, const std::string& library) {
-  const std::string source = library + ".c";
-  write_new_file(source, code);
+// Gives the library's path.
+std::string build(std::vector<std::string> command, std::string_view code,
+                  const ScratchFolder& folder) {
+  const std::string source = folder.path() + "/kernel.c";
+  std::string library = folder.path() + "/kernel.so";
+  write_file(source, code);
   command.insert(command.end(), {source, "-o", library, "-lm"});
-  const Captured compiled = capture(command);
-  if (!compiled.succeeded) {
-    throw BuildError(fmt::format("{} did not build the kernel\n{}", command[0], compiled.errors));
+  const Ended compiler = run_command(command);
+  if (compiler.exited(0)) return library;
+  throw BuildError(
+      fmt::format("{} did not build the kernel\n{}", command[0], compiler.complaint()));
+}
+
+// dlopen maps a file and trusts it, so a damaged one would crash or compute something else. An
+// entry therefore ends with a digest of its name and its contents, which the loader ignores.
+std::string sealed(const std::string& key, const std::string& library) {
+  return library + sha256_of(key + library);
+}
+
+bool is_intact(const std::string& key, const std::string& entry) {
+  if (std::error_code error; !std::filesystem::is_regular_file(entry, error)) return false;
+  const std::string bytes = read_file(entry);
+  return bytes == sealed(key, bytes.substr(0, bytes.size() - key.size()));
+}
+
+// Null if the cache cannot be written, or allows no code to be loaded from it.
+void* open_cached(const std::vector<std::string>& command, const std::string& code) {
+  const std::string key = sha256_of(absl::StrJoin(command, "\n") + "\n" + code);
+  try {
+    const std::string folder = cache_folder("kernels");
+    const std::string entry = folder + "/" + key + ".so";
+    if (!is_intact(key, entry)) {
+      std::error_code was_absent;
+      std::filesystem::remove_all(entry, was_absent);
+      make_folders(folder);
+      const ScratchFolder scratch(folder);
+      write_file(entry, sealed(key, read_file(build(command, code, scratch))));
+    }
+    return dlopen(entry.c_str(), RTLD_NOW);
+  } catch (const FileError&) {
+    return nullptr;
   }
 }
 
 void* open_library(const std::vector<std::string>& command, const std::string& code) {
-  const std::string digest = sha256_of(absl::StrJoin(command, " ") + "\n" + code);
-  const std::string entry = cache_path("kernels", digest + ".so");
-  if (void* library = dlopen(entry.c_str(), RTLD_NOW)) return library;
-  fill_cache(entry, [&](const std::string& draft) { build(command, code, draft); });
-  if (void* library = dlopen(entry.c_str(), RTLD_NOW)) return library;
+  if (void* library = open_cached(command, code)) return library;
+  const ScratchFolder scratch;
+  if (void* library = dlopen(build(command, code, scratch).c_str(), RTLD_NOW)) return library;
   throw BuildError(fmt::format("the kernel cannot be loaded: {}", dlerror()));
 }
 
@@ -60,10 +95,17 @@ std::string with_adapter(std::string_view code, size_t buffer_count) {
   return std::string(code) + fmt::format(kAdapter, arguments);
 }
 
-std::vector<std::string> system_compiler() {
+std::vector<std::string> c_compiler(std::string command) {
   const char* variable = std::getenv("CC");
-  std::vector<std::string> words =
-      absl::StrSplit(variable == nullptr ? "" : variable, ' ', absl::SkipEmpty());
+  if (command.empty() && variable != nullptr) command = variable;
+  wordexp_t split{};
+  if (wordexp(command.c_str(), &split, WRDE_NOCMD) != 0) {
+    throw UsageError(fmt::format(
+        "the C compiler must be a command and its flags, quoted as for a shell, not `{}`",
+        command));
+  }
+  std::vector<std::string> words(split.we_wordv, split.we_wordv + split.we_wordc);
+  wordfree(&split);
   return words.empty() ? std::vector<std::string>{"cc"} : words;
 }
 
@@ -71,11 +113,7 @@ LoadedKernel::LoadedKernel(std::string_view code, size_t buffer_count,
                            std::vector<std::string> compiler) {
   compiler.insert(compiler.end(), {"-std=c11", "-O2", "-ffp-contract=off", "-fPIC", "-shared",
                                    "-fvisibility=hidden"});
-  try {
-    library_.reset(open_library(compiler, with_adapter(code, buffer_count)), dlclose);
-  } catch (const std::system_error& error) {
-    throw BuildError(fmt::format("the kernel cannot be cached: {}", error.what()));
-  }
+  library_.reset(open_library(compiler, with_adapter(code, buffer_count)), dlclose);
   bind();
 }
 

@@ -1,6 +1,7 @@
 // C that meets the render contract, compiled into a shared library and loaded into this process.
 //
-// The library is cached under the digest of the C and of the command that builds it.
+// The library is cached under the digest of the C and of the command that builds it. Where the
+// cache cannot be used, it is built in a temporary folder.
 #pragma once
 
 #include <memory>
@@ -12,13 +13,13 @@
 
 namespace uir {
 
-// The compiler is missing or refused the C, or its output could not be kept or loaded.
+// The compiler is missing or refused the C, or its output could not be loaded.
 struct BuildError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The words of $CC, or else cc.
-std::vector<std::string> system_compiler();
+// The words of `command`, or else of $CC, or else cc, as a shell splits them. Throws UsageError.
+std::vector<std::string> c_compiler(std::string command = "");
 
 // The C, and after it the entry points that LoadedKernel looks for.
 std::string with_adapter(std::string_view code, size_t buffer_count);
@@ -27,7 +28,7 @@ class LoadedKernel {
  public:
   // `compiler` is given the grader's flags without the sanitizer: -std=c11 -O2 -ffp-contract=off.
   LoadedKernel(std::string_view code, size_t buffer_count,
-               std::vector<std::string> compiler = system_compiler());
+               std::vector<std::string> compiler = c_compiler());
   // Loads a shared library that the caller has built from `with_adapter`.
   explicit LoadedKernel(const std::string& library);
 

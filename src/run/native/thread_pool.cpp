@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "support/interrupts.h"
+
 namespace uir {
 namespace {
 
@@ -22,6 +24,7 @@ void wait_for_change(const std::atomic<Word>& word, Word old) {
 class ThreadPool {
  public:
   ThreadPool() {
+    const InterruptsHeld only_the_main_thread_takes_them;
     for (int i = 1, cores = usable_cores(); i < cores; ++i) {
       workers_.emplace_back([this] { serve(); });
     }
