@@ -38,12 +38,55 @@ for name, array in {"f": grid.astype("f4"), "i": -grid.astype("i4"), "b": grid >
   for name in f i b; do cmp "$name-flat.npy" "$name-out.npy"; done
 }
 
+@test "a float64 is rounded as a literal is" {
+  three_buffers
+  values='0.1 16777217.0 -1e39 1e-45 nan 1.00000005960464477539062500001'
+  uir-run -w - --save 0=want.raw <<<"%f = buffer 6 dtype=f32 slot=0 data=[$values]"
+  numpy "x = np.array('$values'.split(), float); np.save('little.npy', x); np.save('big.npy', x.astype('>f8'))"
+  for order in little big; do
+    uir-run -w f.uir --load 0=$order.npy --save 0=out.raw
+    cmp out.raw want.raw
+  done
+}
+
+@test "integers of any width are taken if they fit" {
+  three_buffers
+  numpy '
+np.save("default.npy", [0, -1, 2**31 - 1, -2**31, 4, 5])
+for code in "i1", ">i2", "u1", ">u8": np.save(code + ".npy", np.array([0, 1, 2, 3, 4, -5 if "i" in code else 251], code))
+for value in 2**31, -2**31 - 1, 2**64 - 1: np.save(f"{value}.npy", np.full(6, value))'
+  for case in 'default:0 -1 2147483647 -2147483648 4 5' 'i1:4 -5' '>i2:4 -5' 'u1:4 251' '>u8:4 251'; do
+    run -0 uir-run -w f.uir --load "3=${case%:*}.npy" --print
+    contains "$output" "${case#*:}]"
+  done
+  for value in 2147483648 -2147483649 18446744073709551615; do
+    run -2 uir-run f.uir --load "3=$value.npy"
+    contains "$output" "holds $value, which does not fit in an i32"
+  done
+}
+
+@test "a .npz is not taken for raw bytes" {
+  three_buffers
+  run -64 uir-run f.uir --save 0=out.npz
+  [[ ! -e out.npz ]]
+  numpy 'np.savez("in.npz", np.zeros(6, "f4"))'
+  echo "%m = buffer $(stat -c %s in.npz) dtype=bool slot=0" >f.uir
+  run -2 uir-run f.uir --load 0=in.npz
+  contains "$output" 'in.npz is an archive of arrays'
+}
+
+@test "a buffer's file may be larger than a program's" {
+  echo '%m = buffer 268435457 dtype=f32 slot=0' >f.uir
+  truncate --size=$((2 ** 30 + 4)) large.raw
+  uir-run -w f.uir --load 0=large.raw
+}
+
 @test "a wrong dtype or size is refused by name" {
   three_buffers
-  numpy 'np.save("wide.npy", np.zeros(6)); np.save("long.npy", np.zeros(7, "f4"))'
-  run -2 --separate-stderr uir-run -w f.uir --load 0=wide.npy --save 0=out.raw
+  numpy 'np.save("whole.npy", np.arange(6)); np.save("long.npy", np.zeros(7, "f4"))'
+  run -2 --separate-stderr uir-run -w f.uir --load 0=whole.npy --save 0=out.raw
   expect_stderr <<'END'
-invalid: f.uir:1: wide.npy holds float64, but f32[6] needs float32
+invalid: f.uir:1: whole.npy holds int64, but f32[6] needs float32 or float64
     1 | %f = buffer 6 dtype=f32 slot=0
   rule: docs/language.md#data-files
 END

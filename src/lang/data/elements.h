@@ -23,6 +23,7 @@ void require_raw_size(uint64_t bytes, DType dtype, int64_t count);
 // These give the bits of exactly `count` elements, or throw BadData.
 std::vector<uint32_t> from_raw(std::string_view bytes, DType dtype, int64_t count);
 // The array may have any shape, byte order and memory order. It is taken in row-major order.
+// A float64 is rounded as a literal is, and an integer of any width must fit in an i32.
 std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t count);
 
 std::string to_raw(std::span<const uint32_t> bits, DType dtype);

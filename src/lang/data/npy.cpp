@@ -3,8 +3,11 @@
 // A file is a magic string, a version, the length of a header, the header, and the elements. The
 // header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
 #include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -109,6 +112,14 @@ std::string_view take(std::string_view& bytes, size_t length) {
   return front;
 }
 
+uint64_t unsigned_of(std::string_view bytes, bool big_endian) {
+  uint64_t word = 0;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    word = word << 8 | static_cast<uint8_t>(bytes[big_endian ? i : bytes.size() - 1 - i]);
+  }
+  return word;
+}
+
 NpyHeader take_header(std::string_view& bytes) {
   if (!bytes.starts_with(kMagic)) throw BadData("does not start as a .npy file does");
   take(bytes, kMagic.size());
@@ -116,9 +127,7 @@ NpyHeader take_header(std::string_view& bytes) {
   if (major < 1 || major > 3) {
     throw BadData(fmt::format("is in version {} of the .npy format, not 1, 2 or 3", major));
   }
-  size_t length = 0;
-  const std::string_view field = take(bytes, major == 1 ? 2 : 4);
-  for (size_t i = field.size(); i-- > 0;) length = length << 8 | static_cast<uint8_t>(field[i]);
+  const size_t length = unsigned_of(take(bytes, major == 1 ? 2 : 4), /*big_endian=*/false);
   return HeaderParser(take(bytes, length)).dict();
 }
 
@@ -127,17 +136,72 @@ std::string_view descr_of(DType dtype) {
   return dtype == DType::I32 ? "<i4" : "<f4";
 }
 
-// What NumPy calls a dtype: float64 for '<f8'.
-std::string numpy_name(std::string_view descr) {
-  constexpr std::string_view kKinds = "iufc";
-  constexpr std::string_view kKindNames[] = {"int", "uint", "float", "complex"};
-  if (descr == descr_of(DType::Bool)) return "bool";
-  uint8_t bytes = 0;
-  if (descr.size() > 2) std::from_chars(descr.data() + 2, descr.data() + descr.size(), bytes);
-  if (bytes == 0 || kKinds.find(descr[1]) == std::string_view::npos) {
-    return fmt::format("'{}'", descr);
+// One of NumPy's dtypes. A header spells it in any of these three ways.
+struct ElementType {
+  std::string_view name;
+  std::string_view code;  // its kind, and its size in bytes
+  std::string_view letter;
+  DType fills;  // Void if no buffer takes it
+
+  size_t bytes() const { return code[1] - '0'; }
+};
+
+constexpr auto kElementTypes = std::to_array<ElementType>({
+    {"bool", "b1", "?", DType::Bool},
+    {"int8", "i1", "b", DType::I32},
+    {"int16", "i2", "h", DType::I32},
+    {"int32", "i4", "i", DType::I32},
+    {"int64", "i8", "q", DType::I32},
+    {"uint8", "u1", "B", DType::I32},
+    {"uint16", "u2", "H", DType::I32},
+    {"uint32", "u4", "I", DType::I32},
+    {"uint64", "u8", "Q", DType::I32},
+    {"float16", "f2", "e", DType::Void},
+    {"float32", "f4", "f", DType::F32},
+    {"float64", "f8", "d", DType::F32},
+    {"complex64", "c8", "F", DType::Void},
+    {"complex128", "c16", "D", DType::Void},
+});
+
+// A byte order may come first. Only > is not this machine's.
+const ElementType& element_type(std::string_view descr, DType dtype, int64_t count) {
+  const std::string_view word = descr.substr(descr.find_first_of("<>=|") == 0 ? 1 : 0);
+  const auto* type = std::ranges::find_if(kElementTypes, [&](const ElementType& known) {
+    return word == known.name || word == known.code || word == known.letter;
+  });
+  if (type != kElementTypes.end() && type->fills == dtype) return *type;
+  const std::string held =
+      type == kElementTypes.end() ? fmt::format("'{}'", descr) : std::string(type->name);
+  const char* needed = dtype == DType::Bool  ? "bool"
+                       : dtype == DType::I32 ? "integers"
+                                             : "float32 or float64";
+  throw BadData(fmt::format("holds {}, but {}[{}] needs {}", held, spelling(dtype), count, needed));
+}
+
+// The bits that a buffer keeps of one element, whose bytes are the low ones of `word`.
+uint32_t narrowed(uint64_t word, const ElementType& type) {
+  if (type.code == "f4") return word;
+  if (type.code == "f8") return Scalar::of(static_cast<float>(std::bit_cast<double>(word))).bits;
+  const auto in_i32 = [](auto value) {
+    if (std::in_range<int32_t>(value)) return static_cast<uint32_t>(value);
+    throw BadData(fmt::format("holds {}, which does not fit in an i32", value));
+  };
+  if (type.code.starts_with('u')) return in_i32(word);
+  const size_t unused_bits = 64 - 8 * type.bytes();
+  return in_i32(static_cast<int64_t>(word << unused_bits) >> unused_bits);
+}
+
+std::vector<uint32_t> elements_of(std::string_view bytes, const ElementType& type,
+                                  bool big_endian) {
+  const size_t count = bytes.size() / type.bytes();
+  if (type.fills == DType::Bool || (type.code == descr_of(type.fills).substr(1) && !big_endian)) {
+    return from_raw(bytes, type.fills, count);
   }
-  return fmt::format("{}{}", kKindNames[kKinds.find(descr[1])], bytes * 8);
+  std::vector<uint32_t> bits(count);
+  for (uint32_t& element : bits) {
+    element = narrowed(unsigned_of(take(bytes, type.bytes()), big_endian), type);
+  }
+  return bits;
 }
 
 std::vector<uint32_t> to_row_major(const std::vector<uint32_t>& column_major, Shape shape) {
@@ -159,26 +223,17 @@ std::vector<uint32_t> to_row_major(const std::vector<uint32_t>& column_major, Sh
 
 std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t count) {
   const NpyHeader header = take_header(bytes);
-  const std::string_view wanted = descr_of(dtype);
-  const bool big_endian = dtype != DType::Bool && header.descr->starts_with('>') &&
-                          header.descr->substr(1) == wanted.substr(1);
-  if (*header.descr != wanted && !big_endian) {
-    throw BadData(fmt::format("holds {}, but {}[{}] needs {}", numpy_name(*header.descr),
-                              spelling(dtype), count, numpy_name(wanted)));
-  }
+  const ElementType& type = element_type(*header.descr, dtype, count);
   if (const int64_t held = element_count(*header.shape); held != count) {
     throw BadData(fmt::format("holds {}{} elements, but {}[{}] needs {}",
                               held > limits::kElements ? "at least " : "", held, spelling(dtype),
                               count, count));
   }
-  if (std::ssize(bytes) != count * bytes_of(dtype)) {
+  if (bytes.size() != count * type.bytes()) {
     throw BadData(fmt::format("has {} bytes after its header, which promises {}", bytes.size(),
-                              count * bytes_of(dtype)));
+                              count * type.bytes()));
   }
-  std::vector<uint32_t> bits = from_raw(bytes, dtype, count);
-  if (big_endian) {
-    for (uint32_t& word : bits) word = __builtin_bswap32(word);
-  }
+  std::vector<uint32_t> bits = elements_of(bytes, type, header.descr->starts_with('>'));
   if (*header.fortran_order) return to_row_major(bits, *header.shape);
   return bits;
 }

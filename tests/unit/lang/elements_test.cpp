@@ -40,6 +40,20 @@ TEST(Npy, TakesAnySpellingOfTheHeader) {
   EXPECT_EQ(refusal(npy(R"({"shape":(1L,2L),"fortran_order":False,"descr":"|b1"})")), "accepted");
 }
 
+TEST(Npy, TakesAnySpellingOfADtype) {
+  const auto one_of = [](const std::string& descr, std::string_view bytes, DType dtype) {
+    const std::string dict = "{'descr': '" + descr + "', 'fortran_order': False, 'shape': ()}";
+    return from_npy(npy(dict, bytes), dtype, 1).front();
+  };
+  for (const char* descr : {"|b1", "<b1", ">b1", "b1", "?", "bool"}) {
+    EXPECT_EQ(one_of(descr, "\1", DType::Bool), 1) << descr;
+  }
+  for (const char* descr : {"<f4", "=f4", "|f4", "f4", "f", "float32"}) {
+    EXPECT_EQ(one_of(descr, "\1\2\3\4", DType::F32), 0x04030201) << descr;
+  }
+  EXPECT_EQ(one_of(">i", "\1\2\3\4", DType::I32), 0x01020304);
+}
+
 TEST(Npy, EveryTruncationIsRefused) {
   const std::string whole = to_npy(std::vector<uint32_t>{0, 1}, DType::Bool);
   EXPECT_THAT(from_npy(whole, DType::Bool, 2), ElementsAre(0, 1));
