@@ -53,7 +53,7 @@ class Checker {
     const Origin origin{site.id};
     const bool is_sugar = info(site.op).op_class == OpClass::Sugar;
     graph_.set_origin(is_sugar ? origin.derived() : origin);
-    const NodeId id = is_sugar ? expand_sugar(site) : build_node(site);
+    const NodeId id = is_sugar ? expand_sugar(site, gradients_) : build_node(site);
     graph_.claim(id, origin);
     has_params_ = has_params_ || site.op == Op::Param;
     if (has_params_) expect_consistent_params(site, id);
@@ -130,6 +130,7 @@ class Checker {
   Checking checking_;
   Bindings bindings_;
   Versions versions_;
+  Gradients gradients_;
   bool has_params_ = false;
   bool has_memory_ = false;  // without it there are no loops, and any order will do
   bool can_check_effects_ = true;

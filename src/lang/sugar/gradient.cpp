@@ -1,6 +1,7 @@
 #include "lang/sugar/gradient.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
@@ -8,73 +9,115 @@
 #include "ir/post_order.h"
 
 namespace uir {
-namespace {
 
-class Differentiator {
- public:
-  explicit Differentiator(const Site& site)
-      : site_(site), graph_(site.graph()), loss_(site.operands[0]), variable_(site.operands[1]) {}
-
-  NodeId run() {
-    find_dependents();
-    if (!depends(loss_)) return zeros("does not depend on", "");
-    for (const NodeId id : order_) expect_transparent(id);
-
-    NodeState& loss = states_.at(loss_);
-    loss.receives = true;
-    loss.sum = graph_.real(1.0F);
-    for (auto id = order_.rbegin(); id != order_.rend(); ++id) {
-      if (*id != variable_ && states_.at(*id).receives) pass_on(*id);
-    }
-    const NodeId sum = states_.at(variable_).sum;
-    return sum == kNoNode ? zeros("depends on", " only through integers or bools") : sum;
-  }
-
- private:
-  struct NodeState {
-    bool depends = false;
-    bool leads_back = false;  // a share given to it would reach the variable
-    bool receives = false;
+// The part of a loss's cone from `oldest` on, in post-order, with the uses of each node.
+struct Tape {
+  using Position = uint32_t;
+  struct Use {
+    Position user;
+    uint32_t operand;
+  };
+  struct Entry {
+    NodeId node;
+    std::vector<Use> uses;  // those that make the user depend on it
+    bool reaches_loss = false;
+    bool receives = false;  // it reaches the loss through f32 nodes alone
+    // These two are set on a node only if they are on all its users.
+    bool is_checked = false;
+    bool is_summed = false;
     NodeId sum = kNoNode;
   };
 
-  bool depends(NodeId id) const { return id >= variable_ && states_.at(id).depends; }
-  bool takes_share(NodeId id) const { return depends(id) && graph_[id].dtype == DType::F32; }
-
-  // Nothing older than the variable can depend on it, which keeps each step of a long training
-  // run from walking all the steps before.
-  void find_dependents() {
-    const auto is_done = [&](NodeId id) { return id < variable_ || states_.contains(id); };
-    post_order(graph_, loss_, is_done, [&](NodeId id) {
-      const Node& node = graph_[id];
-      NodeState state{.depends = id == variable_, .leads_back = id == variable_};
-      for (const NodeId operand : node.operands.subspan(node.op == Op::Call ? 1 : 0)) {
-        if (node.op == Op::Detach || !depends(operand)) continue;
-        state.depends = true;
-        state.leads_back |= takes_share(operand) && states_.at(operand).leads_back;
-      }
-      states_.emplace(id, state);
-      if (state.depends) order_.push_back(id);
+  Tape(const Graph& graph, NodeId loss, NodeId first) : oldest(first) {
+    const auto is_done = [&](NodeId id) { return id < oldest || positions.contains(id); };
+    post_order(graph, loss, is_done, [&](NodeId id) {
+      positions[id] = entries.size();
+      entries.push_back({id});
     });
+    if (!entries.empty()) entries.back().reaches_loss = entries.back().receives = true;
+    for (Position user = entries.size(); user-- > 0;) link_operands(graph, user);
   }
 
-  void pass_on(NodeId id) {
-    expect_rule_for(id);
-    const NodeIds operands = graph_[id].operands;
-    const NodeId g = states_.at(id).sum;
-    for (size_t i = 0; i < operands.size(); ++i) {
-      if (!takes_share(operands[i])) continue;
-      NodeState& operand = states_.at(operands[i]);
-      operand.receives = true;
-      if (!operand.leads_back) continue;
-      const NodeId share = chain_rule(graph_, id, i, g);
-      operand.sum = operand.sum == kNoNode ? share : graph_.apply(Op::Add, {operand.sum, share});
+  void link_operands(const Graph& graph, Position user) {
+    const Node& node = graph[entries[user].node];
+    if (node.op == Op::Detach) return;
+    for (uint32_t i = node.op == Op::Call ? 1 : 0; i < node.operands.size(); ++i) {
+      if (node.operands[i] < oldest) continue;
+      Entry& operand = entries[positions.at(node.operands[i])];
+      operand.uses.push_back({user, i});
+      operand.reaches_loss |= entries[user].reaches_loss;
+      operand.receives |= entries[user].receives && graph[operand.node].dtype == DType::F32;
+    }
+  }
+
+  NodeId oldest;
+  std::vector<Entry> entries;
+  absl::flat_hash_map<NodeId, Position> positions;
+};
+
+namespace {
+
+// Goes up from the variable, as far as no earlier gradient of this loss has been.
+class Differentiator {
+ public:
+  Differentiator(const Site& site, Tape& tape)
+      : site_(site), graph_(site.graph()), variable_(site.operands[1]), tape_(tape) {}
+
+  NodeId run() {
+    const auto start = tape_.positions.find(variable_);
+    if (start == tape_.positions.end() || !at(start->second).reaches_loss)
+      return zeros("does not depend on", "");
+    check_dependents(start->second);
+    if (!at(start->second).receives) return zeros("depends on", " only through integers or bools");
+    pass_shares_down_to(start->second);
+    return at(start->second).sum;
+  }
+
+ private:
+  using Position = Tape::Position;
+
+  Tape::Entry& at(Position position) { return tape_.entries[position]; }
+
+  void check_dependents(Position variable) {
+    std::vector<Position> found{variable};
+    for (size_t i = 0; i < found.size(); ++i) {
+      for (const Tape::Use& use : at(found[i]).uses) {
+        if (!std::exchange(at(use.user).is_checked, true)) found.push_back(use.user);
+      }
+    }
+    found.erase(found.begin());
+    std::ranges::sort(found);
+    for (const Position position : found) expect_transparent(at(position).node);
+    for (auto position = found.rbegin(); position != found.rend(); ++position) {
+      if (at(*position).receives) expect_rule_for(at(*position).node);
+    }
+  }
+
+  void pass_shares_down_to(Position variable) {
+    tape_.entries.back().sum = graph_.real(1.0F);
+    std::vector<std::pair<Tape::Use, Position>> shares;
+    for (std::vector<Position> pending{variable}; !pending.empty();) {
+      const Position next = pending.back();
+      pending.pop_back();
+      if (std::exchange(at(next).is_summed, true)) continue;
+      for (const Tape::Use& use : at(next).uses) {
+        if (!at(use.user).receives) continue;
+        shares.emplace_back(use, next);
+        pending.push_back(use.user);
+      }
+    }
+    std::ranges::sort(shares, {}, [](const auto& share) {
+      return std::pair(-int64_t{share.first.user}, share.first.operand);
+    });
+    for (const auto& [use, receiver] : shares) {
+      const NodeId share = chain_rule(graph_, at(use.user).node, use.operand, at(use.user).sum);
+      NodeId& sum = at(receiver).sum;
+      sum = sum == kNoNode ? share : graph_.apply(Op::Add, {sum, share});
     }
   }
 
   void expect_transparent(NodeId id) const {
     const Op op = graph_[id].op;
-    if (id == variable_) return;
     if (op == Op::Call) refuse(id, "a call", "write the body's ops out");
     if (is_memory(op) || is_effect(op) || op == Op::Load || op == Op::Range) {
       refuse(id, "memory or a loop", "keep the path from the variable to the loss in tensor ops");
@@ -118,15 +161,30 @@ class Differentiator {
 
   const Site& site_;
   Graph& graph_;
-  NodeId loss_;
   NodeId variable_;
-  absl::flat_hash_map<NodeId, NodeState> states_;
-  std::vector<NodeId> order_;  // the dependent nodes, operands first
+  Tape& tape_;
 };
 
 }  // namespace
 
-NodeId expand_gradient(const Site& site) {
+// Nothing older than the variable can depend on it, which keeps each step of a long training run
+// from walking all the steps before. A tape that is too short is made again, at least twice as
+// long.
+std::shared_ptr<Tape> Gradients::take_tape(const Graph& graph, NodeId loss, NodeId variable) {
+  constexpr size_t kMostRecordedPerNode = 8;
+  NodeId oldest = variable;
+  if (auto known = tapes_.extract(loss)) {
+    const NodeId reach = known.mapped()->oldest;
+    if (reach <= variable) return std::move(known.mapped());
+    if (reach < loss) oldest = std::min(variable, reach - std::min(reach, loss - reach));
+  }
+  if (nodes_recorded_ > kMostRecordedPerNode * graph.size()) *this = {};
+  auto tape = std::make_shared<Tape>(graph, loss, oldest);
+  nodes_recorded_ += tape->entries.size();
+  return tape;
+}
+
+NodeId Gradients::expand(const Site& site) {
   site.expect_count(2);
   site.expect_values();
   if (site[0].dtype != DType::F32 || !site[0].is_scalar()) {
@@ -140,7 +198,11 @@ NodeId expand_gradient(const Site& site) {
                 "load it from a buffer, or wrap it in `stage`");
   }
   site.expect_outside_loops("", "differentiate tensor ops, outside the loop");
-  return Differentiator(site).run();
+  // A refusal leaves the tape half marked, so it goes back only afterwards.
+  std::shared_ptr<Tape> tape = take_tape(site.graph(), site.operands[0], site.operands[1]);
+  const NodeId gradient = Differentiator(site, *tape).run();
+  tapes_[site.operands[0]] = std::move(tape);
+  return gradient;
 }
 
 }  // namespace uir

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "lang/sugar/gradient.h"
 #include "lang/types/typing.h"
 
 namespace uir {
@@ -109,10 +108,10 @@ NodeId expand_elementwise(const Site& site) {
 
 }  // namespace
 
-NodeId expand_sugar(const Site& site) {
+NodeId expand_sugar(const Site& site, Gradients& gradients) {
   switch (site.op) {
     case Op::Matmul: return matrix_product(site);
-    case Op::Gradient: return expand_gradient(site);
+    case Op::Gradient: return gradients.expand(site);
     default: return expand_elementwise(site);
   }
 }

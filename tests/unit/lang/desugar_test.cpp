@@ -1,4 +1,6 @@
+#include <array>
 #include <cmath>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -42,6 +44,30 @@ TEST(Sugar, MatmulMultipliesRowsByColumns) {
   const Program program = read_program("%out = matmul [[1 2 3] [4 5 6]] [[1 0] [10 1] [100 0]]",
                                        {.dialect = Dialect::Cmu10411});
   EXPECT_EQ(to_text(Interpreter(program).out()), "[[321 2] [654 5]]");
+}
+
+TEST(Gradient, IsTheSameWhateverOtherGradientsTheLossHas) {
+  constexpr int kValues = 24;
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 20; ++trial) {
+    std::string text = "%v0 = stage 0.7\n%v1 = stage -1.3\n";
+    for (int i = 2; i < kValues; ++i) {
+      const int a = i - 1 - static_cast<int>(random() % 2);
+      const unsigned b = random() % i;
+      constexpr std::array kOps{"add %v{} %v{}", "mul %v{} %v{}", "max %v{} %v{}", "sin %v{}",
+                                "add %v{} %v{}", "detach %v{}",   "floor %v{}"};
+      text += fmt::format("%v{} = {}\n", i,
+                          fmt::format(fmt::runtime(kOps[random() % kOps.size()]), a, b));
+    }
+    text += fmt::format("%loss = add %v{} %v{}\n", kValues - 1, random() % kValues);
+    std::string earlier;
+    for (int i = 0; i < kValues; ++i) {
+      const std::string gradient = fmt::format("gradient %loss %v{}\n", random() % kValues);
+      ASSERT_EQ(out_of(text + earlier + "%out = " + gradient), out_of(text + "%out = " + gradient))
+          << text << earlier << gradient;
+      earlier += fmt::format("%g{} = {}", i, gradient);
+    }
+  }
 }
 
 // Statements that make %y, of six elements, from the vector %x and the matrix %m of its elements.
