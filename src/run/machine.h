@@ -78,6 +78,8 @@ class Machine {
   Value value_of(NodeId id);
   void run_general(NodeId id);
   Value evaluate_general(NodeId id);
+  bool lacks_padding(NodeId id) const { return tensors_[id] && tensors_[id]->lacks_padding; }
+  Value add_pad(NodeId id, NodeId sum, NodeId pad);
   Value argument(NodeId param);
   Shape corner_of(NodeId id) const;
 

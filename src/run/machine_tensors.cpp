@@ -6,6 +6,7 @@ namespace uir {
 
 // In 10-411, a value can be read after its loop although that made no trip. Then it is zeros.
 Value Machine::value_of(NodeId id) {
+  if (lacks_padding(id)) *tensors_[id] = ops_.pad(graph_[id], *tensors_[id]);
   return tensors_[id] ? *tensors_[id] : ops_.filled(graph_[id], scalars_[id]);
 }
 
@@ -56,7 +57,15 @@ Value Machine::evaluate_general(NodeId id) {
     case Op::Expand: return ops_.expand(node, value_of(first));
     case Op::Reshape: return ops_.reshape(node, value_of(first));
     case Op::Permute: return ops_.permute(node, value_of(first));
-    case Op::Pad: return ops_.pad(node, value_of(first));
+    case Op::Pad: {
+      Value inside = value_of(first);
+      inside.lacks_padding = true;
+      return inside;
+    }
+    case Op::Add:
+      if (lacks_padding(node.operands[1])) return add_pad(id, first, node.operands[1]);
+      if (lacks_padding(first)) return add_pad(id, node.operands[1], first);
+      break;
     case Op::Reduce: return ops_.reduce(node, value_of(first));
     case Op::Index:
     case Op::Window: return TensorOps::slice(node, value_of(first), corner_of(id));
@@ -75,6 +84,14 @@ Value Machine::evaluate_general(NodeId id) {
   } catch (const BadElement& bad) {
     fail(id, explain_bad_element(program_, node, bad));
   }
+}
+
+Value Machine::add_pad(NodeId id, NodeId sum, NodeId pad) {
+  const Value inside = *tensors_[pad];
+  const bool is_last_use = uses_left_[sum] == 1 && placement_.loop_of(id) == kNoNode;
+  const bool in_place = is_last_use && graph_[sum].op == Op::Add && tensors_[sum] &&
+                        tensors_[sum]->ignores_zeros && tensors_[sum]->array.words.use_count() == 1;
+  return ops_.add_pad(graph_[pad], value_of(sum), inside, in_place);
 }
 
 Value Machine::argument(NodeId param) {

@@ -153,14 +153,38 @@ Value TensorOps::permute(const Node& node, Value value) const {
   });
 }
 
+Strided TensorOps::inside_of(const Node& pad_node, Strided whole) const {
+  for (size_t axis = 0; axis < pad_node.shape.size(); ++axis) {
+    whole.offset += graph_.list(pad_node)[2 * axis] * whole.strides[axis];
+  }
+  return whole;
+}
+
 Value TensorOps::pad(const Node& node, const Value& value) {
   const Strided result = zeros(node.shape, node.origin);
-  Strided inside = result;
-  for (size_t axis = 0; axis < node.shape.size(); ++axis) {
-    inside.offset += graph_.list(node)[2 * axis] * inside.strides[axis];
-  }
-  copy_elements(operand(node).shape, inside, computed(operand(node), value));
+  copy_elements(operand(node).shape, inside_of(node, result), computed(operand(node), value));
   return {result};
+}
+
+Value TensorOps::add_pad(const Node& pad_node, const Value& sum, const Value& inside,
+                         bool in_place) {
+  const DType dtype = pad_node.dtype;
+  if (!in_place) {
+    const Strided total =
+        apply(Op::Add, pad_node, dtype, {computed(pad_node, sum), pad(pad_node, inside).array});
+    const std::span<const uint32_t> words(&total.first(), pad_node.size());
+    const bool has_negative_zero =
+        dtype == DType::F32 && std::ranges::count(words, Scalar::of(-0.0F).bits) != 0;
+    return {.array = total, .ignores_zeros = !has_negative_zero};
+  }
+  const Node& source = operand(pad_node);
+  const RowOp add = row_op(Op::Add, dtype, dtype);
+  budget_.spend(source.size());
+  Rows rows(source.shape, std::array{inside_of(pad_node, sum.array), computed(source, inside)});
+  do {
+    add.on_rows(rows.length(), rows.of(0), rows.of(0), rows.of(1), rows.of(1));
+  } while (rows.next());
+  return sum;
 }
 
 Value TensorOps::slice(const Node& node, Value value, Dims corner) {

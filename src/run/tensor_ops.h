@@ -4,6 +4,9 @@
 // keep it so. And a product that is larger than both its factors, as in a matmul, is not computed
 // until something needs its elements; a reduce then takes them a row at a time. Putting it off
 // hides no error, since a multiplication cannot fail.
+//
+// The gradient of many indexes is a long sum of pads. Adding a pad's zeros changes nothing but
+// -0.0, so once a sum holds none, only the inside of each further pad is added to it.
 #pragma once
 
 #include <optional>
@@ -19,6 +22,8 @@ namespace uir {
 struct Value {
   Strided array;
   std::optional<Strided> factor;  // if there is one, the value is array * factor
+  bool lacks_padding = false;     // it is a pad's value, and still only that pad's operand
+  bool ignores_zeros = false;     // it is a sum's, and adding 0 to it changes no bit
 };
 
 // Thrown where an elementwise op has no result.
@@ -53,6 +58,9 @@ class TensorOps {
   Value reshape(const Node& node, const Value& value);
   Value permute(const Node& node, Value value) const;
   Value pad(const Node& node, const Value& value);
+  // `sum` plus the pad of `inside`. With `in_place`, the sum ignores zeros and nothing else needs
+  // it.
+  Value add_pad(const Node& pad_node, const Value& sum, const Value& inside, bool in_place);
   // A window or an index, which starts at `corner` on the leading axes.
   static Value slice(const Node& node, Value value, Dims corner);
   Value reduce(const Node& node, const Value& value);
@@ -61,6 +69,7 @@ class TensorOps {
  private:
   const Node& operand(const Node& node) const { return graph_[node.operands[0]]; }
   Strided zeros(Dims shape, Origin origin);
+  Strided inside_of(const Node& pad_node, Strided whole) const;
   Strided apply(Op op, const Node& result, DType operand_dtype, std::vector<Strided> arrays);
 
   const Graph& graph_;

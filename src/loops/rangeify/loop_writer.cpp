@@ -24,9 +24,13 @@ Shape flat(int64_t size) { return size == 1 ? Shape{} : Shape{size}; }
                                  limits::kStoredElements));
 }
 
+Dims popped_axes(const Node& source, const Node& reduce) {
+  return source.shape.first(source.shape.size() - reduce.shape.size());
+}
+
 // One loop if that has few enough trips, and else one for each axis.
 Shape folded_trips(const Node& source, const Node& reduce) {
-  const Dims popped = source.shape.first(source.shape.size() - reduce.shape.size());
+  const Dims popped = popped_axes(source, reduce);
   if (element_count(popped) <= limits::kStoredElements) return {element_count(popped)};
 
   return {popped.begin(), popped.end()};
@@ -79,8 +83,9 @@ void LoopWriter::materialize(NodeId id) {
   if (node.size() > limits::kStoredElements) refuse_size(node);
   const Place temporary{builder_.alloc(node.dtype, node.size(), "tmp")};
   if (node.op == Op::Pad) {
-    const Layout interior = interior_of(from_, node);  // the rest of an alloc is zeros already
-    compute(node.operands[0], kNoNode, temporary, &interior);
+    scatter_term(id, temporary);
+  } else if (const auto sum = plan_.sparse_sums.find(id); sum != plan_.sparse_sums.end()) {
+    for (NodeId term : sum->second) scatter_term(term, {temporary.storage, {}, true});
   } else if (node.op == Op::Stack && !layout_of(from_, id)) {
     spread(node, temporary);
   } else {
@@ -103,6 +108,13 @@ void LoopWriter::write(NodeId value, const Place& destination) {
   }
 }
 
+// Leaves out a pad's zeros, which an alloc has already.
+void LoopWriter::scatter_term(NodeId term, const Place& destination) {
+  const bool is_pad = from_[term].op == Op::Pad;
+  const Layout interior = is_pad ? interior_of(from_, from_[term]) : Layout();
+  compute(inside_of(from_, term), kNoNode, destination, is_pad ? &interior : nullptr);
+}
+
 void LoopWriter::spread(const Node& stack, const Place& destination) {
   Place part = destination;
   for (NodeId operand : stack.operands) {
@@ -116,13 +128,15 @@ NodeId LoopWriter::compute(NodeId value, NodeId opened, const Place& destination
                            const Layout* scatter) {
   LoopNest kernel = shape_kernel(value, opened, scatter);
   for (NodeId counter : kernel.kept.counters) builder_.begin_loop(counter);
-  if (kernel.outer.reduce != kNoNode) {
-    kernel.outer.elements[kernel.outer.reduce].front().value = fold(kernel);
+  if (const NodeId reduce = kernel.outer.reduce; reduce != kNoNode) {
+    kernel.outer.elements[reduce].front().value = fold(from_[reduce], kernel.folded, kernel.inner);
   }
-  const NodeId result = evaluate(kernel.outer);
+  NodeId result = evaluate(kernel.outer);
   if (destination.storage != kNoNode) {
-    builder_.write(destination.storage, build(graph_, destination.start + kernel.destination),
-                   result);
+    const NodeId offset = build(graph_, destination.start + kernel.destination);
+    if (destination.accumulates)
+      result = graph_.apply(Op::Add, {builder_.read(destination.storage, offset), result});
+    builder_.write(destination.storage, offset, result);
   }
   for (size_t i = 0; i < kernel.kept.counters.size(); ++i) builder_.end_loop();
   return result;
@@ -171,19 +185,26 @@ LoopWriter::Loops LoopWriter::make_loops(Dims trips, const char* (*name)(size_t)
   return loops;
 }
 
-NodeId LoopWriter::fold(LoopNest& kernel) {
-  const Node& reduce = from_[kernel.outer.reduce];
+NodeId LoopWriter::fold(const Node& reduce, const Loops& loops, Trace& term) {
   const OriginScope scope(graph_, reduce.origin.derived());
   const NodeId cell = builder_.alloc(reduce.dtype, 1, "acc");
   const NodeId zero = graph_.integer(0);
   builder_.write(cell, zero, graph_.constant(identity_of(reduce.fold(), reduce.dtype)));
-  for (NodeId counter : kernel.folded.counters) builder_.begin_loop(counter);
-  const NodeId term = evaluate(kernel.inner);
-  builder_.write(cell, zero, graph_.apply(reduce.fold(), {builder_.read(cell, zero), term}));
-  for (size_t i = 0; i < kernel.folded.counters.size(); ++i) builder_.end_loop();
+  for (NodeId counter : loops.counters) builder_.begin_loop(counter);
+  const NodeId next = evaluate(term);
+  builder_.write(cell, zero, graph_.apply(reduce.fold(), {builder_.read(cell, zero), next}));
+  for (size_t i = 0; i < loops.counters.size(); ++i) builder_.end_loop();
   const NodeId result = builder_.read(cell, zero);
   if (reduce.origin.role == nullptr) graph_.claim(result, reduce.origin);
   return result;
+}
+
+NodeId LoopWriter::nested_fold(const Node& reduce, const Linear& position) {
+  const NodeId source = reduce.operands[0];
+  const Loops loops = make_loops(popped_axes(from_[source], reduce), folded_axis_name);
+  Trace term = trace(source, kNoNode, loops.position * reduce.size() + position);
+  if (positions_.overflows()) refuse_size(reduce);
+  return fold(reduce, loops, term);
 }
 
 bool LoopWriter::is_leaf(NodeId id, const Trace& trace) const {
@@ -210,6 +231,12 @@ LoopWriter::Trace LoopWriter::trace(NodeId root, NodeId opened, const Linear& po
         need(layout->source, element.source.position);
       } else if (node.op == Op::Reduce) {
         result.reduce = id;
+      } else if (node.op == Op::Stack) {
+        const auto [choice, within] =
+            positions_.divide(element.position, node.size() / node.shape[0]);
+        element.choice = build(graph_, choice);
+        element.source.position = within;
+        for (NodeId operand : node.operands) need(operand, within);
       } else {
         for (NodeId operand : node.operands) need(operand, element.position);
       }
@@ -242,7 +269,9 @@ NodeId LoopWriter::combine(NodeId id, const Element& element, const Trace& trace
                         {element.source.inside, value, graph_.constant({node.dtype, 0})});
   }
   std::vector<NodeId> operands;
-  for (NodeId operand : node.operands) operands.push_back(value_at(operand, element.position));
+  const Linear& position = node.op == Op::Stack ? element.source.position : element.position;
+  for (NodeId operand : node.operands) operands.push_back(value_at(operand, position));
+  if (node.op == Op::Stack) return graph_.index(graph_.stack(operands), {&element.choice, 1});
   if (node.op == Op::Stage) return operands[0];
   return graph_.add({node.op, node.dtype, node.attribute, operands, {}, node.origin});
 }
@@ -256,6 +285,7 @@ NodeId LoopWriter::leaf(NodeId id, const Linear& position) {
     }
     return graph_.index(table, std::array{build(graph_, position)});
   }
+  if (plan_.lowering[id] == Lowering::Nested) return nested_fold(from_[id], position);
   const Place& place = places_.at(id);
   const NodeId read = builder_.read(place.storage, build(graph_, place.start + position));
   if (from_[id].op == Op::Read && from_[id].origin.role == nullptr)

@@ -14,6 +14,7 @@ namespace uir {
 struct Place {
   NodeId storage = kNoNode;
   Linear start;
+  bool accumulates = false;  // a write adds to what is there
 };
 
 class LoopWriter {
@@ -34,7 +35,8 @@ class LoopWriter {
   // One element of one node, which the kernel needs on each trip.
   struct Element {
     Linear position;
-    Positions::Located source;  // for a node with a layout
+    Positions::Located source;  // for a node with a layout, or a stack
+    NodeId choice = kNoNode;    // of a stack's operands
     NodeId value = kNoNode;
   };
   // The elements that one expression is made of, users first.
@@ -56,12 +58,14 @@ class LoopWriter {
     Trace inner;  // beneath the reduce
   };
 
+  void scatter_term(NodeId term, const Place& destination);
   void spread(const Node& stack, const Place& destination);
   NodeId compute(NodeId value, NodeId opened, const Place& destination,
                  const Layout* scatter = nullptr);
   LoopNest shape_kernel(NodeId value, NodeId opened, const Layout* scatter);
   Loops make_loops(Dims trips, const char* (*name)(size_t));
-  NodeId fold(LoopNest& kernel);
+  NodeId fold(const Node& reduce, const Loops& loops, Trace& term);
+  NodeId nested_fold(const Node& reduce, const Linear& position);
 
   bool is_leaf(NodeId id, const Trace& trace) const;
   Trace trace(NodeId root, NodeId opened, const Linear& position);

@@ -9,6 +9,7 @@
 #include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 
+#include "ir/limits.h"
 #include "loops/rangeify/layout.h"
 #include "loops/rangeify/timing.h"
 
@@ -23,25 +24,34 @@ constexpr size_t kMostWalks = 8;
 // Each user of a view follows it to its source, so a longer chain is planned like any other op.
 constexpr int kDeepestView = 32;
 constexpr int64_t kLargestNestedTable = 1 << 16;
+constexpr int kDeepestReduce = 6;
 
 struct Walk {
-  uint32_t path;         // equal for walks that visit the same elements at the same moments
-  uint32_t kernel;       // the path that the kernel starts with
-  bool repeats = false;  // it may visit an element many times
-  bool bare = false;     // only reshapes lie between the kernel's destination and here
+  uint32_t path;            // equal for walks that visit the same elements at the same moments
+  uint32_t kernel;          // the path that the kernel starts with
+  bool repeats = false;     // it may visit an element many times
+  bool bare = false;        // only reshapes lie between the kernel's destination and here
+  bool folds_rows = false;  // a reduce folds this tensor's first axis
+  uint8_t reduces = 0;      // how many of them lie above here
 };
 using Walks = absl::InlinedVector<Walk, 1>;
 
 class Planner {
  public:
-  Planner(const Nest& nest, const Timeline& timeline)
+  Planner(const Nest& nest, const Timeline& timeline, int64_t most_bytes)
       : nest_(nest),
         graph_(nest.program.graph),
         timeline_(timeline),
+        most_bytes_(most_bytes),
         cost_(graph_.size()),
         is_table_(graph_.size()),
         view_depth_(graph_.size()) {
     plan_.lowering.assign(graph_.size(), Lowering::Unused);
+    // A temporary is zeros only on the first trip of a loop.
+    plan_.sparse_sums = find_sparse_sums(graph_);
+    std::erase_if(plan_.sparse_sums, [&](const auto& sum) {
+      return timeline.home_of(sum.first) != kNoNode || is_too_large(graph_[sum.first]);
+    });
   }
 
   Plan run() && {
@@ -97,7 +107,7 @@ class Planner {
   }
 
   Walk turned(Walk walk, bool repeats) {
-    return {new_kernel().path, walk.kernel, walk.repeats || repeats, false};
+    return {new_kernel().path, walk.kernel, walk.repeats || repeats, false, false, walk.reduces};
   }
 
   void use(NodeId id) {
@@ -144,12 +154,14 @@ class Planner {
       for (NodeId operand : node.operands) use(operand);
       if (is_table_[id]) plan_.lowering[id] = Lowering::Table;
       if (node.op == Op::Read && !node.is_scalar()) plan_.lowering[id] = Lowering::Fused;
+    } else if (const auto sum = plan_.sparse_sums.find(id); sum != plan_.sparse_sums.end()) {
+      explain(node, "is stored: it is a sum of small pads, which are added in place");
+      plan_.lowering[id] = Lowering::Stored;
+      for (NodeId term : sum->second) use(inside_of(graph_, term), turned(new_kernel(), false), id);
     } else {
-      const bool own_kernel = node.is_scalar() || must_store(id, walks);
-      if (own_kernel) walks = {new_kernel()};
-      plan_.lowering[id] = node.is_scalar() ? Lowering::Picked
-                           : own_kernel     ? Lowering::Stored
-                                            : Lowering::Fused;
+      const Lowering lowering = node.is_scalar() ? Lowering::Picked : choose(id, walks);
+      if (lowering == Lowering::Picked || lowering == Lowering::Stored) walks = {new_kernel()};
+      plan_.lowering[id] = lowering;
       pass_on(id, walks);
     }
   }
@@ -169,35 +181,66 @@ class Planner {
            (walk.path != walk.kernel || offset_of(store) != offset_of(graph_[read]));
   }
 
-  bool must_store(NodeId id, const Walks& walks) {
-    const char* reason = reason_to_store(id, walks);
+  void explain(const Node& node, std::string text) {
+    plan_.decisions.push_back({node.origin, std::move(text)});
+  }
+
+  Lowering choose(NodeId id, const Walks& walks) {
     const Node& node = graph_[id];
-    if (reason != nullptr) {
-      plan_.decisions.push_back(
-          {node.origin, fmt::format("({}) is stored: {}", spelling(node.op), reason)});
-    } else if (node.origin.role == nullptr) {
-      plan_.decisions.push_back(
-          {node.origin, walks.size() == 1
-                            ? "is fused into its user"
-                            : fmt::format("is fused into {} users: that is cheaper than storing it",
-                                          walks.size())});
+    const char* need = need_to_store(id, walks);
+    const char* reason = need != nullptr ? need : reason_to_store(id, walks);
+    if (need == nullptr && reason != nullptr && is_too_large(node) && can_recompute(id, walks)) {
+      explain(node, fmt::format("({}) is computed where it is used: it is too large to store",
+                                spelling(node.op)));
+      return node.op == Op::Reduce ? Lowering::Nested : Lowering::Fused;
     }
-    return reason != nullptr;
+    if (reason != nullptr) {
+      explain(node, fmt::format("({}) is stored: {}", spelling(node.op), reason));
+      return Lowering::Stored;
+    }
+    if (node.origin.role == nullptr) {
+      explain(node, walks.size() == 1
+                        ? "is fused into its user"
+                        : fmt::format("is fused into {} users: that is cheaper than storing it",
+                                      walks.size()));
+    }
+    return node.op == Op::Stack && !layout_of(graph_, id) ? Lowering::Spread : Lowering::Fused;
+  }
+
+  const char* need_to_store(NodeId id, const Walks& walks) const {
+    if (plan_.lowering[id] == Lowering::Stored) return "an assert or %out needs all of it";
+    if (graph_[id].op == Op::Stage) return "stage asks for that";
+    return walks.size() > kMostWalks ? "it is used in many different ways" : nullptr;
   }
 
   const char* reason_to_store(NodeId id, const Walks& walks) const {
     const Node& node = graph_[id];
-    if (plan_.lowering[id] == Lowering::Stored) return "an assert or %out needs all of it";
-    if (node.op == Op::Stage) return "stage asks for that";
-    if (walks.size() > kMostWalks) return "it is used in many different ways";
     if (node.op != Op::Pad && layout_of(graph_, id)) return nullptr;
     if (std::ranges::any_of(walks, &Walk::repeats)) return "each element is needed many times";
-    const bool is_cheap = node.op != Op::Reduce && node.op != Op::Stack && cost_[id] <= kCheap;
-    if (walks.size() > 1 && !is_cheap) return "its users would each compute it again";
+    if (walks.size() > 1 && !is_cheap(id)) return "its users would each compute it again";
     if (node.op == Op::Stack && !walks[0].bare) return "each operand needs loops of its own";
     if (node.op == Op::Reduce && has_reduce_[walks[0].kernel])
       return "its user already has a reduce";
     return nullptr;
+  }
+
+  bool is_cheap(NodeId id) const {
+    return graph_[id].op != Op::Reduce && graph_[id].op != Op::Stack && cost_[id] <= kCheap;
+  }
+
+  bool is_too_large(const Node& node) const {
+    return node.size() > limits::kStoredElements || bytes_in(node) > most_bytes_;
+  }
+
+  // A value that is used row by row is better stored, since the tiler keeps only a few of its rows
+  // and could not speed up a nested reduce.
+  bool can_recompute(NodeId id, const Walks& walks) const {
+    const Node& node = graph_[id];
+    const auto is_too_deep = [](const Walk& walk) { return walk.reduces >= kDeepestReduce; };
+    if (node.op == Op::Reduce && std::ranges::any_of(walks, is_too_deep)) return false;
+    if (node.size() > limits::kStoredElements) return true;
+    if (std::ranges::any_of(walks, &Walk::repeats)) return is_cheap(id);
+    return node.op != Op::Reduce || std::ranges::any_of(walks, &Walk::folds_rows);
   }
 
   void pass_on(NodeId id, const Walks& walks) {
@@ -207,11 +250,19 @@ class Planner {
       if (layout) {
         use(layout->source, through(id, *layout, walk), id);
         for (const Layout::Shift& shift : layout->shifts) use(shift.amount);
-      } else if (node.op == Op::Stack) {
+      } else if (node.op == Op::Stack && plan_.lowering[id] != Lowering::Fused) {
         spread(id, walk);
+      } else if (node.op == Op::Stack) {
+        // Every operand is computed for each element, and one is picked.
+        has_reduce_[walk.kernel] = true;
+        walk = turned(walk, false);
+        for (NodeId operand : node.operands) use(operand, walk, id);
       } else if (node.op == Op::Reduce) {
         has_reduce_[walk.kernel] = true;
-        use(node.operands[0], turned(walk, false), id);
+        walk = turned(walk, false);
+        walk.folds_rows = true;
+        ++walk.reduces;
+        use(node.operands[0], walk, id);
       } else {
         walk.bare = false;
         for (NodeId operand : node.operands) use(operand, walk, id);
@@ -233,7 +284,6 @@ class Planner {
   }
 
   void spread(NodeId stack, Walk walk) {
-    if (plan_.lowering[stack] == Lowering::Fused) plan_.lowering[stack] = Lowering::Spread;
     const auto write = write_of_kernel_.find(walk.kernel);
     const NodeId store = write == write_of_kernel_.end() ? kNoNode : write->second;
     for (NodeId operand : graph_[stack].operands) {
@@ -247,6 +297,7 @@ class Planner {
   const Nest& nest_;
   const Graph& graph_;
   const Timeline& timeline_;
+  int64_t most_bytes_;
   Plan plan_;
   std::vector<uint8_t> cost_;
   std::vector<bool> is_table_;
@@ -259,8 +310,8 @@ class Planner {
 
 }  // namespace
 
-Plan plan_fusion(const Nest& nest, const Timeline& timeline) {
-  return Planner(nest, timeline).run();
+Plan plan_fusion(const Nest& nest, const Timeline& timeline, int64_t most_bytes) {
+  return Planner(nest, timeline, most_bytes).run();
 }
 
 std::vector<NodeId> observed_values(const Program& program) {

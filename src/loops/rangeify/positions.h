@@ -23,12 +23,17 @@ class Positions {
     Linear position;          // always within the source, even under a pad's zeros
     NodeId inside = kNoNode;  // false under a pad's zeros; kNoNode if that cannot be
   };
+  struct Division {
+    Linear quotient;
+    Linear remainder;
+  };
 
   // `scalar` gives the node in `graph` for a layout's shift.
   Positions(Graph& graph, std::function<NodeId(NodeId)> scalar)
       : graph_(graph), bounds_(graph), scalar_(std::move(scalar)) {}
 
   Located in_source(const Layout& layout, Linear position);
+  Division divide(const Linear& value, int64_t divisor);
 
   // Counters made from now on belong to a new attempt at a kernel, and may be split.
   void begin_attempt();
@@ -37,12 +42,6 @@ class Positions {
   bool overflows() const { return overflows_; }
 
  private:
-  struct Division {
-    Linear quotient;
-    Linear remainder;
-  };
-
-  Division divide(const Linear& value, int64_t divisor);
   void want_split(const Linear& value, int64_t divisor);
   Linear unpadded(const Layout::Axis& axis, const Linear& coordinate, NodeId& inside);
   Linear clamped(const Linear& value, int64_t last);

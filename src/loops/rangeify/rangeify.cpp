@@ -1,11 +1,15 @@
 // The statements are copied in order. A store of a tensor becomes a kernel, and before each
-// statement come the kernels of the temporaries that plan.h says are due.
+// statement come the kernels of the temporaries that plan.h says are due. If those need more
+// scratch than C can have, it starts again with a plan that stores only smaller ones.
 #include "loops/rangeify/rangeify.h"
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <set>
 
+#include "ir/error.h"
+#include "loops/nest/accesses.h"
 #include "loops/rangeify/loop_writer.h"
 #include "loops/rangeify/unroll.h"
 
@@ -134,6 +138,64 @@ bool is_tensor_op(const Graph& graph, const Node& node) {
          });
 }
 
+struct Lowered {
+  Nest nest;
+  std::vector<Decision> decisions;
+};
+
+Lowered lower(const Nest& nest, const Timeline& timeline, int64_t most_bytes) {
+  Plan plan = plan_fusion(nest, timeline, most_bytes);
+  Lowered lowered{Rangeifier(nest, timeline, plan).run(), std::move(plan.decisions)};
+  remove_dead_statements(lowered.nest);
+  return lowered;
+}
+
+// An alloc takes up room from the first top-level statement that uses it to the last.
+int64_t scratch_of(const Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  std::map<NodeId, Interval> lifetimes;
+  for (int64_t time = 0; time < std::ssize(nest.body); ++time) {
+    for (NodeId access : accesses_in(graph, nest.body[time])) {
+      const NodeId storage = storage_of(graph[access]);
+      if (graph[storage].op == Op::Alloc)
+        lifetimes.emplace(storage, Interval::of(time)).first->second.hi = time;
+    }
+  }
+  std::vector<int64_t> bytes(nest.body.size() + 1);
+  for (const auto& [alloc, lifetime] : lifetimes) {
+    bytes[lifetime.lo] += bytes_in(graph[alloc]);
+    bytes[lifetime.hi + 1] -= bytes_in(graph[alloc]);
+  }
+  std::partial_sum(bytes.begin(), bytes.end(), bytes.begin());
+  return std::ranges::max(bytes);
+}
+
+// If no plan fits, the first one is kept: the tiler may yet shrink its temporaries.
+Lowered lower_within(const Nest& nest, int64_t scratch_bytes) {
+  constexpr int kMostHalvings = 10;
+  const Timeline timeline(nest.program.graph, nest.body);
+  Lowered first = lower(nest, timeline, INT64_MAX);
+  if (scratch_of(first.nest) <= scratch_bytes) return first;
+  for (int halvings = 0; halvings <= kMostHalvings; ++halvings) {
+    try {
+      Lowered leaner = lower(nest, timeline, scratch_bytes >> halvings);
+      if (scratch_of(leaner.nest) <= scratch_bytes) return leaner;
+    } catch (const InvalidInput&) {
+      break;  // with more fused, an index is too large
+    }
+  }
+  return first;
+}
+
+bool writes_a_buffer(const Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  bool writes = false;
+  for_each_statement(nest.body, [&](NodeId id) {
+    writes |= graph[id].op == Op::Write && graph[storage_of(graph[id])].op == Op::Buffer;
+  });
+  return writes;
+}
+
 }  // namespace
 
 bool has_tensor_ops(const Nest& nest) {
@@ -147,18 +209,21 @@ bool has_tensor_ops(const Nest& nest) {
   return false;
 }
 
-std::vector<Decision> rangeify(Nest& nest) {
+std::vector<Decision> rangeify(Nest& nest, int64_t scratch_bytes) {
   remove_dead_statements(nest);
   if (!has_tensor_ops(nest)) return {};
   if (!nest.program.header.has_loops()) {
     nest.program = unroll_vectors(nest.program);
     return {};
   }
-  const Timeline timeline(nest.program.graph, nest.body);
-  Plan plan = plan_fusion(nest, timeline);
-  nest = Rangeifier(nest, timeline, plan).run();
-  remove_dead_statements(nest);
-  return std::move(plan.decisions);
+  try {
+    Lowered lowered = lower_within(nest, scratch_bytes);
+    nest = std::move(lowered.nest);
+    return std::move(lowered.decisions);
+  } catch (const InvalidInput& past_a_limit) {
+    if (writes_a_buffer(nest)) throw;
+    return {{past_a_limit.origin, std::string("stays a tensor: ") + past_a_limit.what()}};
+  }
 }
 
 }  // namespace uir

@@ -54,13 +54,17 @@ class Timer {
     return plan_.lowering[id] == Lowering::Stored || plan_.lowering[id] == Lowering::Picked;
   }
 
-  // A stack of taps goes straight to their source.
+  // A stack of taps goes straight to their source, and a sparse sum to the insides of its terms.
   std::vector<NodeId> inputs_of(NodeId id) const {
     const Node& node = graph_[id];
     if (node.op == Op::Stack) {
       if (const auto layout = layout_of(graph_, id)) return {layout->source};
     }
-    return {node.operands.begin(), node.operands.end()};
+    const auto sum = plan_.sparse_sums.find(id);
+    if (sum == plan_.sparse_sums.end()) return {node.operands.begin(), node.operands.end()};
+    std::vector<NodeId> insides;
+    for (NodeId term : sum->second) insides.push_back(inside_of(graph_, term));
+    return insides;
   }
 
   // A node can be computed from ready_ on, and should be before the statement at deadline_.
