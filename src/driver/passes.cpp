@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 
 #include "lang/text/print.h"
-#include "loops/nest/delinearize.h"
 #include "loops/nest/listing_order.h"
 #include "loops/rangeify/rangeify.h"
 #include "loops/simplify/simplify.h"
+#include "loops/through_nest.h"
 
 namespace uir {
 namespace {

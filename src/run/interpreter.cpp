@@ -2,8 +2,8 @@
 //
 // The language runs each assert alone. That would be quadratic, so the asserts share one execution
 // where that gives the same verdicts: a runtime error does not stop it, but poisons the nodes that
-// depend on it, and only a poisoned assert reports it. An assert beyond a fork of versions does run
-// alone, since another may need different contents in the same memory.
+// depend on it, and only a poisoned assert reports it. Asserts on different branches of a fork
+// do run apart, since they need different contents in the same memory.
 #include "run/interpreter.h"
 
 #include <algorithm>
@@ -36,21 +36,6 @@ NodeIds take_item(const Graph& graph, const Placement& placement, NodeIds& order
   const NodeIds item(order.begin(), std::ranges::find(order, last) + 1);
   order = order.subspan(item.size());
   return item;
-}
-
-// Marks the afters that share their version with another, and all that uses them.
-std::vector<bool> beyond_forks(const Graph& graph) {
-  std::vector<uint32_t> successors(graph.size());
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Op::After) ++successors[graph[id].operands[0]];
-  }
-  std::vector<bool> beyond(graph.size());
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    beyond[id] = (node.op == Op::After && successors[node.operands[0]] > 1) ||
-                 std::ranges::any_of(node.operands, [&](NodeId used) { return beyond[used]; });
-  }
-  return beyond;
 }
 
 // The first runtime error that each node depends on.
@@ -196,25 +181,18 @@ Interpreter::~Interpreter() = default;
 
 Verdict Interpreter::check_asserts(const RunInputs& inputs) {
   Prepared& self = *prepared_;
-  const std::vector<NodeId>& asserts = self.program.asserts;
-  const std::vector<bool> forked =
-      self.placement.has_forks() ? beyond_forks(self.graph) : std::vector<bool>(self.graph.size());
-  std::vector<size_t> sharing;
-  std::vector<NodeId> roots;
-  for (size_t i = 0; i < asserts.size(); ++i) {
-    if (forked[asserts[i]]) continue;
-    sharing.push_back(i);
-    roots.push_back(asserts[i]);
+  const auto groups = execution_groups(self.program, self.placement, self.program.asserts);
+  Verdict first;
+  for (std::vector<size_t> group : groups) {
+    if (!first.holds()) std::erase_if(group, [&](size_t i) { return i > first.assert_index; });
+    if (group.empty()) continue;
+    std::vector<NodeId> roots;
+    for (size_t i : group) roots.push_back(self.program.asserts[i]);
+    Verdict verdict = self.check_together(group, self.order_for(roots), inputs);
+    if (!verdict.holds()) first = std::move(verdict);
+    if (groups.size() > 1) self.orders.erase(roots);  // each may be as long as the program
   }
-  Verdict shared = self.check_together(sharing, self.order_for(roots), inputs);
-
-  for (size_t i = 0; i < (shared.holds() ? asserts.size() : shared.assert_index); ++i) {
-    if (!forked[asserts[i]]) continue;
-    const std::vector<NodeId> order = execution_order(self.graph, self.placement, {&asserts[i], 1});
-    Verdict alone = self.check_together({&i, 1}, order, inputs);
-    if (!alone.holds()) return alone;
-  }
-  return shared;
+  return first;
 }
 
 std::vector<Tensor> Interpreter::final_buffers(const RunInputs& inputs) {

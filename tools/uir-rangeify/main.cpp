@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "driver/cli/tool.h"
-#include "loops/nest/delinearize.h"
 #include "loops/rangeify/rangeify.h"
+#include "loops/through_nest.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

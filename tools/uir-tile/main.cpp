@@ -2,7 +2,7 @@
 
 #include "driver/cli/render_options.h"
 #include "driver/cli/tool.h"
-#include "loops/nest/delinearize.h"
+#include "loops/through_nest.h"
 
 int main(int argc, char** argv) {
   using namespace uir;

@@ -7,8 +7,8 @@
 #include "ir/copy.h"
 #include "lang/text/diagnostic.h"
 #include "lang/text/source.h"
-#include "loops/nest/delinearize.h"
-#include "loops/nest/linearize.h"
+#include "loops/nest/parts.h"
+#include "loops/rangeify/rangeify.h"
 
 namespace uir {
 namespace {
@@ -52,7 +52,11 @@ StatementId find_statement(const Program& program, const Removal& removal) {
 
 bool may_stay(const Removal& removal, const Program& before, Calls calls) {
   if (removal.is_one == is_call) return calls == Calls::MayStay;
-  return removal.is_one == is_tensor_op && has_varying_trips(linearize(copy_of(before)));
+  if (removal.is_one != is_tensor_op) return false;
+  Parts parts = split(copy_of(before));
+  if (has_varying_trips(parts)) return true;
+  if (parts.checks) rangeify(*parts.checks);
+  return parts.checks && has_tensor_ops(*parts.checks);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 #include "dev/grade/rendered.h"
 #include "driver/passes.h"
 #include "ir/copy.h"
-#include "lang/check/check.h"
+#include "lang/check/test_file.h"
 #include "lang/text/print.h"
 
 namespace uir {
@@ -52,6 +52,15 @@ void compare(std::string_view pass, const Program& test, const Program& after) {
   }
 }
 
+// With the same verdict, this gives a 10-411 test the same outcome.
+void expect_still_a_test(std::string_view pass, const Program& test, const Program& after) {
+  if (test.header.dialect == Dialect::Classic || !broken_test_rules(test).empty()) return;
+  if (const Diagnostics errors = broken_test_rules(after); !errors.empty()) {
+    fail(fmt::format("{} makes a test that is REJECTED", pass),
+         format_diagnostics(*after.source, errors));
+  }
+}
+
 Program after_pass(const Pass& pass, const Program& test, const Program& before,
                    const RenderOptions& options) {
   const std::string text = pass.run(copy_of(before), options, nullptr);
@@ -63,6 +72,7 @@ Program after_pass(const Pass& pass, const Program& test, const Program& before,
       !left.empty()) {
     fail(fmt::format("{} does not do its job", pass.name), left);
   }
+  expect_still_a_test(pass.name, test, after);
   if (text != before.source->text) compare(pass.name, test, after);
   return after;
 }

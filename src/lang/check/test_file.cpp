@@ -80,18 +80,26 @@ Diagnostics misplaced_asserts(const Program& program, const ParsedNodes& parsed)
   return {{last, rule::kTestFiles, "a test ends with its assert", "", {{first, "the assert"}}}};
 }
 
+// If anything misses the last statement, something has no user at all. This gives only those.
+std::vector<StatementId> unused_statements(const ParsedNodes& parsed) {
+  std::vector<bool> is_used(parsed.nodes.size());
+  is_used[parsed.of_statement.back()] = true;
+  for (const ParsedNode& node : parsed.nodes) {
+    for (const uint32_t operand : node.operands) is_used[operand] = true;
+  }
+  std::vector<StatementId> unused;
+  for (StatementId id = 0; id < parsed.of_statement.size(); ++id) {
+    if (!is_used[parsed.of_statement[id]]) unused.push_back(id);
+  }
+  return unused;
+}
+
 Diagnostics broken_test_rules(const Program& program, const ParsedNodes& parsed) {
   Diagnostics errors = misplaced_asserts(program, parsed);
   if (!errors.empty()) return errors;
 
-  // If anything misses the assert, something has no user at all. Only those are worth reporting.
-  std::vector<bool> is_needed(parsed.nodes.size());
-  is_needed[parsed.of_statement.back()] = true;
-  for (const ParsedNode& node : parsed.nodes) {
-    for (const uint32_t operand : node.operands) is_needed[operand] = true;
-  }
-  for (StatementId id = 0; id < parsed.of_statement.size(); ++id) {
-    if (is_needed[parsed.of_statement[id]] || errors.size() >= kMostDiagnostics) continue;
+  for (const StatementId id : unused_statements(parsed)) {
+    if (errors.size() >= kMostDiagnostics) break;
     errors.push_back({id, rule::kTestFiles,
                       fmt::format("in a test everything feeds the assert, but %{} does not",
                                   printable(program.source->name_of(id)))});
@@ -138,6 +146,20 @@ Program read_test_file(Input input, const CheckOptions& options) {
     expect_within_budget(source, static_cost(parsed, program), kMostCost, "units of static cost");
   }
   return program;
+}
+
+Diagnostics broken_test_rules(const Program& program) {
+  return broken_test_rules(program, parsed_nodes_of(*program.source));
+}
+
+bool has_form_of_a_test(const Source& source) {
+  if (source.header.dialect == Dialect::Classic ||
+      std::ranges::count(source.statements, Op::Assert, &SourceStatement::op) != 1) {
+    return false;
+  }
+  const ParsedNodes parsed = parsed_nodes_of(source);
+  return parsed.nodes[parsed.of_statement.back()].op == Op::Assert &&
+         unused_statements(parsed).empty();
 }
 
 }  // namespace uir

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "ir/error.h"
 #include "ir/post_order.h"
@@ -41,17 +42,21 @@ class Orderer {
   void find_needed(NodeIds roots) {
     std::vector<NodeId> pending(roots.begin(), roots.end());
     uint32_t visited = 0;
+    std::set<NodeId> forks;
     for (size_t i = 0; i < pending.size(); ++i) {
       post_order(
           graph_, pending[i], [&](NodeId id) { return is_needed(id); },
           [&](NodeId id) {
             state_[id] = State::Waiting;
-            rank_[id] = placement_.has_forks() ? visited++ : id;
+            rank_[id] = visited++;
+            const NodeId fork = placement_.fork_of(id);
+            order_matters_ |= fork != kNoNode && !forks.insert(fork).second;
             // In 10-411 a node can be in a loop whose end is not among its users.
             const NodeId loop = placement_.loop_of(id);
             if (loop != kNoNode) pending.push_back(placement_.end_of(loop));
           });
     }
+    if (!order_matters_) std::iota(rank_.begin(), rank_.end(), 0);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (is_needed(id) && graph_[id].op != Op::Range) items_[placement_.loop_of(id)].push_back(id);
     }
@@ -99,7 +104,7 @@ class Orderer {
 
   bool place_block(NodeId block) {
     std::vector<NodeId>& items = items_[block];
-    if (placement_.has_forks()) std::ranges::sort(items, {}, [&](NodeId id) { return rank_[id]; });
+    if (order_matters_) std::ranges::sort(items, {}, [&](NodeId id) { return rank_[id]; });
     Path path;
     return std::ranges::all_of(items,
                                [&](NodeId item) { return place_with_prerequisites(item, path); });
@@ -152,11 +157,36 @@ class Orderer {
   const Placement& placement_;
   std::vector<State> state_;
   std::vector<uint32_t> rank_;
+  bool order_matters_ = false;  // the roots need two branches of one fork
   std::map<NodeId, std::vector<NodeId>> items_;
   std::vector<uint32_t> first_;
   std::vector<Prerequisite> prerequisites_;
   Ordering result_;
 };
+
+// Takes out of `waiting` the first root, and each other one that can share an execution with it.
+std::vector<size_t> take_group(const Graph& graph, const Placement& placement, NodeIds roots,
+                               std::vector<size_t>& waiting) {
+  std::vector<bool> is_seen(graph.size());
+  std::vector<bool> strays(graph.size());  // it needs a branch other than the one that was taken
+  std::map<NodeId, NodeId> branch_taken;
+  const auto visit = [&](NodeId id) {
+    const NodeId fork = placement.fork_of(id);
+    is_seen[id] = true;
+    strays[id] = std::ranges::any_of(graph[id].operands, [&](NodeId x) { return strays[x]; }) ||
+                 (fork != kNoNode && branch_taken.emplace(fork, id).first->second != id);
+  };
+  std::vector<size_t> group;
+  std::erase_if(waiting, [&](size_t i) {
+    if (!group.empty() && strays[roots[group.front()]]) return false;
+    post_order(
+        graph, roots[i], [&](NodeId id) { return is_seen[id]; }, visit);
+    if (!group.empty() && strays[roots[i]]) return false;
+    group.push_back(i);
+    return true;
+  });
+  return group;
+}
 
 }  // namespace
 
@@ -179,6 +209,20 @@ std::vector<NodeId> execution_order(const Graph& graph, const Placement& placeme
                        "once calls are inlined, this would have to run before itself");
   }
   return std::move(result.order);
+}
+
+std::vector<std::vector<size_t>> execution_groups(const Program& program,
+                                                  const Placement& placement, NodeIds roots) {
+  std::vector<size_t> waiting(roots.size());
+  std::iota(waiting.begin(), waiting.end(), 0);
+  if (!placement.has_forks()) return {waiting};
+  std::vector<std::vector<size_t>> groups;
+  if (program.header.dialect == Dialect::Classic) {
+    while (!waiting.empty()) groups.push_back(take_group(program.graph, placement, roots, waiting));
+  }
+  // In 10-411 a root can bring along a loop that it does not use, with any branch in it.
+  for (size_t i : waiting) groups.push_back({i});
+  return groups;
 }
 
 std::vector<NodeId> final_versions(const Program& program) {

@@ -35,6 +35,11 @@ Ordering order_all(const Graph& graph, const Placement& placement);
 // light, for which this throws InvalidInput.
 std::vector<NodeId> execution_order(const Graph& graph, const Placement& placement, NodeIds roots);
 
+// The language runs each assert alone. Those that take the same branch at every fork see the same
+// in one execution, and form a group. Gives positions in `roots`, ascending within each group.
+std::vector<std::vector<size_t>> execution_groups(const Program& program,
+                                                  const Placement& placement, NodeIds roots);
+
 // Each buffer's last version, in slot order: the roots of `render`.
 std::vector<NodeId> final_versions(const Program& program);
 

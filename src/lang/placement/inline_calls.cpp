@@ -130,15 +130,16 @@ class Inliner {
   size_t copied_ = 0;
 };
 
-std::vector<bool> touches_memory_or_loops(const Graph& graph) {
-  std::vector<bool> touches(graph.size());
+// Marks the nodes with such an op, and all that use them.
+std::vector<bool> dependents_of(const Graph& graph, std::initializer_list<Op> ops) {
+  std::vector<bool> depends(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    touches[id] =
-        is_storage(node.op) || node.op == Op::Range ||
-        std::ranges::any_of(node.operands, [&](NodeId operand) { return touches[operand]; });
+    depends[id] =
+        std::ranges::count(ops, node.op) != 0 ||
+        std::ranges::any_of(node.operands, [&](NodeId operand) { return depends[operand]; });
   }
-  return touches;
+  return depends;
 }
 
 }  // namespace
@@ -154,7 +155,7 @@ Program inline_calls(Program program, const InlineOptions& options) {
   const Graph& graph = program.graph;
   if (!has_calls(graph)) return program;
 
-  const std::vector<bool> touches = touches_memory_or_loops(graph);
+  const std::vector<bool> touches = dependents_of(graph, {Op::Buffer, Op::Alloc, Op::Range});
   std::vector<NodeId> lazy = options.keep;
   std::vector<NodeId> strict;
   if (program.out != kNoNode) lazy.push_back(program.out);
@@ -166,9 +167,17 @@ Program inline_calls(Program program, const InlineOptions& options) {
     }
   }
 
+  // The part of a body that needs no param is copied as itself, so that its name and its place do
+  // not depend on whether an assert uses it too.
+  std::vector<NodeId> copied = lazy;
+  const std::vector<bool> varies = dependents_of(graph, {Op::Param, Op::Call});
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (!varies[id] && graph[id].is_value()) copied.push_back(id);
+  }
+
   Program inlined = program.sibling();
   std::vector<NodeId> new_ids(graph.size(), kNoNode);
-  Inliner(graph, inlined.graph, false).copy(lazy, new_ids);
+  Inliner(graph, inlined.graph, false).copy(copied, new_ids);
   Inliner(graph, inlined.graph, true).copy(strict, new_ids);
   inlined.adopt_roots(program, new_ids);
 

@@ -4,7 +4,6 @@
 #include <map>
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
 #include "ir/error.h"
@@ -141,14 +140,17 @@ class Placer {
 
   // Without forks, a version has at most one after for each block around its store.
   void find_forks() {
-    absl::flat_hash_set<std::pair<NodeId, NodeId>> seen;
+    absl::flat_hash_map<std::pair<NodeId, NodeId>, NodeId> first_after;
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (!is_live(id, Op::After)) continue;
       const NodeId version = graph_[id].operands[0];
       const NodeId store = result_.store_into(version);
       const NodeId block =
           store == kNoNode ? kNoNode : result_.common_loop(result_.loop_[id], result_.loop_[store]);
-      if (!seen.emplace(version, block).second) result_.has_forks_ = true;
+      const NodeId first = first_after.try_emplace({version, block}, id).first->second;
+      if (first == id) continue;
+      result_.fork_.resize(graph_.size(), kNoNode);
+      result_.fork_[first] = result_.fork_[id] = first;
     }
   }
 

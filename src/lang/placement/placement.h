@@ -44,7 +44,9 @@ class Placement {
   NodeId thread_around(NodeId loop) const;
   // Whether two afters in one block build on one version, so that the order of stores can depend
   // on which root asks.
-  bool has_forks() const { return has_forks_; }
+  bool has_forks() const { return !fork_.empty(); }
+  // For a branch of a fork, which is one such after, the fork's first branch. Otherwise kNoNode.
+  NodeId fork_of(NodeId id) const { return has_forks() ? fork_[id] : kNoNode; }
   const std::vector<Conflict>& conflicts() const { return conflicts_; }
 
  private:
@@ -59,7 +61,7 @@ class Placement {
   std::vector<uint16_t> depth_;
   std::vector<std::pair<NodeId, NodeId>> private_allocs_;  // sorted
   std::vector<Conflict> conflicts_;
-  bool has_forks_ = false;
+  std::vector<NodeId> fork_;  // empty if there is none
 };
 
 }  // namespace uir

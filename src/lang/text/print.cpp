@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ir/error.h"
+#include "lang/check/ties.h"
 #include "lang/text/words.h"
 #include "lang/text/writer.h"
 
@@ -24,13 +25,33 @@ class NodePrinter {
     writer_.header(program.header, program.source.get(), true);
   }
 
-  void print(NodeId id, size_t depth) {
-    const Node& node = graph_[id];
-    if (node.op == Op::Const) return;
+  // A test ends with its assert.
+  std::string print(const PrintOptions& options, bool is_test) && {
+    const NodeId last = is_test ? program_.asserts.front() : kNoNode;
+    for (size_t i = 0; i < options.order.size(); ++i) {
+      const NodeId id = options.order[i];
+      if (id == last || graph_[id].op == Op::Const) continue;
+      statement(names_[id], graph_[id], options.depths[i]);
+    }
+    const NodeId out = program_.out;
+    if (out != kNoNode && graph_[out].op == Op::Const) {
+      constant("out", graph_[out]);
+    } else if (out != kNoNode && names_[out] != "out") {
+      statement("out", graph_[out], 0);  // equal statements are one node
+    } else if (is_empty_ && !is_classic_ && !is_test) {
+      constant("nothing", {.dtype = DType::I32});  // 10-411 has no empty program
+    }
+    if (is_test) statement(names_[last], graph_[last], 0);
+    writer_.trailer();
+    return writer_.take();
+  }
+
+ private:
+  void statement(std::string_view name, const Node& node, size_t depth) {
     if (spelling(node.op).empty()) {
       throw InternalError(node.origin, "a node that only passes use has reached the printer");
     }
-    writer_.begin(names_[id], node.op, depth * kIndentPerLoop);
+    writer_.begin(name, node.op, depth * kIndentPerLoop);
     if (node.op == Op::Param) {
       param(node);
     } else if (is_storage(node.op)) {
@@ -43,17 +64,6 @@ class NodePrinter {
     is_empty_ = false;
   }
 
-  std::string finish() {
-    if (program_.out != kNoNode && graph_[program_.out].op == Op::Const) {
-      constant("out", graph_[program_.out]);
-    } else if (is_empty_ && !is_classic_) {
-      constant("nothing", {.dtype = DType::I32});  // 10-411 has no empty program
-    }
-    writer_.trailer();
-    return writer_.take();
-  }
-
- private:
   void constant(std::string_view name, const Node& node) {
     writer_.begin(name, Op::Const);
     writer_.literal(node.value());
@@ -164,17 +174,32 @@ std::string as_float_literal(std::string digits) {
   return looks_like_an_integer ? digits + ".0" : digits;
 }
 
+// Adds the nodes from `first` on to those that are to be printed.
+void add_nodes(const Graph& graph, NodeId first, PrintOptions& options) {
+  for (NodeId id = first; id < graph.size(); ++id) options.order.push_back(id);
+  options.depths.resize(options.order.size());
+}
+
+PrintOptions only_under_assert(const Program& test, const PrintOptions& options) {
+  const std::vector<bool> is_used = cone(test.graph, test.asserts);
+  PrintOptions kept;
+  for (size_t i = 0; i < options.order.size(); ++i) {
+    if (!is_used[options.order[i]]) continue;
+    kept.order.push_back(options.order[i]);
+    kept.depths.push_back(options.depths[i]);
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string print_program(const Program& program, const PrintOptions& options) {
-  NodePrinter printer(program);
-  if (options.order.empty()) {
-    for (NodeId id = 0; id < program.graph.size(); ++id) printer.print(id, 0);
-  }
-  for (size_t i = 0; i < options.order.size(); ++i) {
-    printer.print(options.order[i], options.depths.empty() ? 0 : options.depths[i]);
-  }
-  return printer.finish();
+  PrintOptions listing = options;
+  add_nodes(program.graph, options.order.empty() ? 0 : program.graph.size(), listing);
+  const std::optional<Program> test = tied_to_its_assert(program);
+  if (!test) return NodePrinter(program).print(listing, /*is_test=*/false);
+  add_nodes(test->graph, program.graph.size(), listing);
+  return NodePrinter(*test).print(only_under_assert(*test, listing), /*is_test=*/true);
 }
 
 std::string_view source_name(const Program& program, Origin origin) {

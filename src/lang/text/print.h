@@ -17,11 +17,12 @@ struct PrintOptions {
 };
 
 // The whole text in the program's dialect, from header to trailer. Constants are written in place.
+// What came from a 10-411 test is printed as one (lang/check/ties.h).
 std::string print_program(const Program& program, const PrintOptions& options = {});
 
 // A distinct name, without the %, for each node but the constants. It is the source's where the
 // node is a statement's own result, and one that shows its source otherwise. `program.out` is
-// "out".
+// "out", unless a buffer needs it under another name.
 std::vector<std::string> name_nodes(const Program& program);
 
 // The name of the statement behind an origin, without the %, and its line in the user's file.

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "ir/copy.h"
 #include "ir/error.h"
 #include "ir/post_order.h"
 #include "lang/types/open_ranges.h"
@@ -12,7 +11,6 @@
 #include "loops/nest/accesses.h"
 #include "loops/nest/builder.h"
 #include "loops/nest/linear.h"
-#include "loops/nest/linearize.h"
 #include "loops/nest/timeline.h"
 
 namespace uir {
@@ -36,7 +34,7 @@ class Delinearizer {
     for (NodeId buffer : nest_.program.buffers) copy(buffer);
     copy_block(body_);
     for (auto& [storage, chain] : chains_) {
-      current_version(storage);
+      if (from_[storage].op == Op::Buffer) current_version(storage);
       keep_shared(storage);
     }
     for (NodeId root : nest_.program.roots()) copy(root);
@@ -340,14 +338,5 @@ bool has_varying_trips(const Nest& nest) {
 }
 
 Program delinearize(const Nest& nest) { return Delinearizer(nest).run(); }
-
-Program through_nest(Program program, const std::function<void(Nest&)>& pass) {
-  const bool inherits = program.header.dialect != Dialect::Classic;
-  Nest nest = linearize(inherits ? copy_of(program) : std::exchange(program, {}));
-  if (inherits && has_varying_trips(nest)) return program;
-  program = {};
-  pass(nest);
-  return delinearize(nest);
-}
 
 }  // namespace uir

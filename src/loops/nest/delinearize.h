@@ -7,8 +7,6 @@
 //   - offsets are written so that the oracle's intervals and its thread rule accept them.
 #pragma once
 
-#include <functional>
-
 #include "loops/nest/nest.h"
 
 namespace uir {
@@ -23,9 +21,5 @@ bool has_varying_trips(const Nest& nest);
 // The result holds only nodes that matter. Offsets must really be in range, however hard that is
 // to prove, and those of a thread loop's shared storage must be `counter * stride + rest`.
 Program delinearize(const Nest& nest);
-
-// Runs a pass that leaves no tensor op in a loop. A program with varying trip counts comes back as
-// it was, for the emitter to lower.
-Program through_nest(Program program, const std::function<void(Nest&)>& pass);
 
 }  // namespace uir

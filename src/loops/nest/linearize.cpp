@@ -3,7 +3,8 @@
 //
 // A nest is one execution, but the language runs each assert by itself. The two agree unless
 // versions fork, or an assert needs a store to a buffer that no final version needs. For such a
-// program each assert gets a copy of its own slice, on scratch copies of the buffers it changes.
+// program each group of asserts gets a copy of its slice, on scratch copies of the buffers that it
+// changes.
 #include "loops/nest/linearize.h"
 
 #include <algorithm>
@@ -21,44 +22,73 @@ namespace {
 
 class Linearizer {
  public:
-  explicit Linearizer(const Program& program)
+  Linearizer(const Program& program, const Placement& placement)
       : program_(program),
         from_(program.graph),
-        placement_(from_, program.header.dialect),
+        placement_(placement),
         nest_{program.sibling()},
         graph_(nest_.program.graph),
         builder_(nest_),
         bounds_(graph_),
         copy_(from_.size(), kNoNode),
-        offset_(from_.size(), kNoNode) {}
+        offset_(from_.size(), kNoNode),
+        values_(program.asserts) {
+    if (program.out != kNoNode) values_.push_back(program.out);
+  }
 
-  Nest run() && {
-    std::vector<NodeId> results(from_.size(), kNoNode);
-    for (NodeId buffer : program_.buffers) {
-      buffers_[buffer] = results[buffer] = graph_.add(from_[buffer]);
-    }
+  Nest whole() && {
+    for (NodeId buffer : program_.buffers) add_buffer({buffer, buffer});
     const std::vector<NodeId> finals = final_versions(program_);
-    std::vector<NodeId> values = program_.asserts;
-    if (program_.out != kNoNode) values.push_back(program_.out);
     std::vector<NodeId> roots = finals;
-    roots.insert(roots.end(), values.begin(), values.end());
-
+    roots.insert(roots.end(), values_.begin(), values_.end());
     if (placement_.has_forks() || buffer_stores_under(roots) != buffer_stores_under(finals)) {
-      for (NodeId value : values) {
-        copy_slice({&value, 1}, /*on_scratch=*/true);
-        results[value] = value_here(value);
-      }
+      copy_values_on_scratch();
       copy_slice(finals, /*on_scratch=*/false);
     } else {
       copy_slice(roots, /*on_scratch=*/false);
-      for (NodeId value : values) results[value] = value_here(value);
     }
-    nest_.program.adopt_roots(program_, results);
+    return std::move(*this).finish(values_);
+  }
+
+  Nest kernel() && {
+    for (NodeId buffer : program_.buffers) add_buffer({buffer, buffer});
+    copy_slice(final_versions(program_), /*on_scratch=*/false);
+    return std::move(*this).finish({});
+  }
+
+  Nest checks(std::span<const GivenVersion> given) && {
+    for (const GivenVersion& one : given) add_buffer(one);
+    reads_given_versions_ = true;
+    copy_values_on_scratch();
+    return std::move(*this).finish(values_);
+  }
+
+ private:
+  void add_buffer(GivenVersion given) {
+    buffers_[given.version] = graph_.add(from_[given.buffer]);
+    nest_.program.buffers.push_back(buffers_[given.version]);
+  }
+
+  Nest finish(NodeIds values) && {
+    for (NodeId value : values) {
+      if (value == program_.out) {
+        nest_.program.out = results_.at(value);
+      } else {
+        nest_.program.asserts.push_back(results_.at(value));
+      }
+    }
     nest_.body = std::move(builder_).finish();
     return std::move(nest_);
   }
 
- private:
+  void copy_values_on_scratch() {
+    for (const std::vector<size_t>& group : execution_groups(program_, placement_, values_)) {
+      std::vector<NodeId> roots;
+      for (size_t i : group) roots.push_back(values_[i]);
+      copy_slice(roots, /*on_scratch=*/true);
+    }
+  }
+
   bool is_buffer_store(NodeId id) const {
     return from_[id].op == Op::Store && from_[placement_.storage_of(id)].op == Op::Buffer;
   }
@@ -72,18 +102,21 @@ class Linearizer {
 
   void copy_slice(NodeIds roots, bool on_scratch) {
     const std::vector<NodeId> order = execution_order(from_, placement_, roots);
-    for (const auto& [buffer, copy] : buffers_) copy_[buffer] = copy;
+    for (NodeId buffer : program_.buffers) copy_[buffer] = buffers_[buffer];
     for (NodeId id : order) {
       if (from_[id].op == Op::Alloc) copy_[id] = graph_.add(from_[id]);
       if (on_scratch && is_buffer_store(id)) move_to_scratch(placement_.storage_of(id));
     }
-    find_escaping_values(order);
+    find_escaping_values(order, roots);
     find_sequential_threads(order);
     for (NodeId id : order) copy_node(id);
     for (NodeId id : order) {
       const NodeId thread = from_[id].op == Op::Alloc ? placement_.private_to(id) : kNoNode;
       if (thread != kNoNode && !sequential_.contains(thread))
         nest_.private_allocs[copy_[id]] = copy_[thread];
+    }
+    for (NodeId root : roots) {
+      if (!is_memory(from_[root].op)) results_[root] = value_here(root);
     }
   }
 
@@ -120,7 +153,7 @@ class Linearizer {
 
   // In 10-411 a root or a trip count can use a value that was pulled into some loop. It gets the
   // last trip's value, which a nest can carry out only in memory.
-  void find_escaping_values(NodeIds order) {
+  void find_escaping_values(NodeIds order, NodeIds roots) {
     escapes_.clear();
     const auto use = [&](NodeId value, NodeId loop) {
       if (!placement_.encloses(placement_.loop_of(value), loop)) escapes_[value] = kNoNode;
@@ -128,10 +161,10 @@ class Linearizer {
     for (NodeId id : order) {
       const Node& node = from_[id];
       if (node.op == Op::Range) use(node.operands[0], placement_.parent_of(id));
-      if (id == program_.out) use(id, kNoNode);
       if (node.op != Op::Assert) continue;
       for (NodeId operand : node.operands) use(operand, kNoNode);
     }
+    if (std::ranges::count(roots, program_.out) != 0) use(program_.out, kNoNode);
   }
 
   void save_escaping(NodeId id, NodeId& saved) {
@@ -216,9 +249,22 @@ class Linearizer {
                   [&](NodeId at) { builder_.write(alloc, at, zero); });
   }
 
+  // A load in the loop that overwrites its version sees earlier trips, and not what was given.
+  NodeId storage_for(NodeId access) const {
+    const NodeId own = copy_[placement_.storage_of(access)];
+    if (!reads_given_versions_ || from_[access].op != Op::Load) return own;
+    const auto given = buffers_.find(placement_.version_of(access));
+    if (given == buffers_.end()) return own;
+    const NodeId store = placement_.store_into(given->first);
+    const bool sees_store =
+        store != kNoNode &&
+        placement_.common_loop(placement_.loop_of(access), placement_.loop_of(store)) != kNoNode;
+    return sees_store ? own : given->second;
+  }
+
   NodeId copy_access(NodeId id) {
     Node access = from_[id];
-    std::vector operands{copy_[placement_.storage_of(id)], offset_[access.operands[0]]};
+    std::vector operands{storage_for(id), offset_[access.operands[0]]};
     if (access.op == Op::Store) operands.push_back(copy_[access.operands[1]]);
     access.op = access.op == Op::Load ? Op::Read : Op::Write;
     const NodeId statement = graph_.rebuild(access, operands);
@@ -243,6 +289,9 @@ class Linearizer {
     const Node& first = graph_[operands_[0]];
     const bool second_is_zero = operands_.size() == 2 && graph_.integer_value(operands_[1]) == 0;
     if (node.op == Op::Mul && first.op == Op::Range && second_is_zero) return operands_[1];
+    const bool has_ties = program_.header.dialect != Dialect::Classic;
+    if (node.op == Op::Mul && has_ties && graph_.integer_value(operands_[0]) == 0)
+      return operands_[0];
     if (node.op == Op::Add && second_is_zero) return operands_[0];
     if (node.op == Op::Cast && first.op == Op::Read && first.dtype == node.dtype)
       return operands_[0];
@@ -260,14 +309,17 @@ class Linearizer {
 
   const Program& program_;
   const Graph& from_;
-  Placement placement_;
+  const Placement& placement_;
   Nest nest_;
   Graph& graph_;
   Builder builder_;
   Bounds bounds_;
-  std::map<NodeId, NodeId> buffers_;
+  std::map<NodeId, NodeId> buffers_;  // the nest's, by the version that each starts as
+  bool reads_given_versions_ = false;
   std::vector<NodeId> copy_;
   std::vector<NodeId> offset_;  // of each memory node, from the start of its storage
+  std::vector<NodeId> values_;  // the asserts and %out
+  std::map<NodeId, NodeId> results_;
   std::map<NodeId, NodeId> escapes_;
   std::map<NodeId, std::vector<NodeId>> sequential_;  // thread loops, and their private allocs
   // For each open loop, the innermost one so far that may have no trips.
@@ -279,7 +331,17 @@ class Linearizer {
 
 Nest linearize(Program program) {
   const Program inlined = inline_calls(std::move(program));
-  return Linearizer(inlined).run();
+  const Placement placement(inlined.graph, inlined.header.dialect);
+  return Linearizer(inlined, placement).whole();
+}
+
+Nest linearize_kernel(const Program& program, const Placement& placement) {
+  return Linearizer(program, placement).kernel();
+}
+
+Nest linearize_checks(const Program& program, const Placement& placement,
+                      std::span<const GivenVersion> given) {
+  return Linearizer(program, placement).checks(given);
 }
 
 }  // namespace uir

@@ -1,25 +1,39 @@
 #include "loops/nest/listing_order.h"
 
+#include <algorithm>
+
 #include "ir/copy.h"
 #include "lang/placement/execution_order.h"
 #include "lang/placement/inline_calls.h"
 #include "loops/nest/delinearize.h"
-#include "loops/nest/linearize.h"
+#include "loops/nest/parts.h"
 
 namespace uir {
+namespace {
 
-// Inlining can sink a load into a thread loop, against the thread rule. Linearize sees to that.
-Program inlined_for_listing(Program program) {
-  bool has_calls = false;
-  bool has_threads = false;
-  for (NodeId id = 0; id < program.graph.size(); ++id) {
-    const Node& node = program.graph[id];
-    has_calls |= node.op == Op::Call;
-    has_threads |= node.op == Op::Range && node.axis() == Axis::Thread;
+bool has_threads(const Graph& graph) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op == Op::Range && graph[id].axis() == Axis::Thread) return true;
   }
-  if (has_calls && has_threads) {
-    const Nest nest = linearize(copy_of(program));
-    if (can_delinearize(nest)) return delinearize(nest);
+  return false;
+}
+
+bool has_assert_in_a_loop(const Program& program) {
+  const Placement placement(program.graph, program.header.dialect);
+  return std::ranges::any_of(program.asserts,
+                             [&](NodeId id) { return placement.loop_of(id) != kNoNode; });
+}
+
+}  // namespace
+
+// Inlining can sink a load into a thread loop, against the thread rule. It can also leave a 10-411
+// test with unused nodes, which cannot be tied to an assert in a loop. A nest has neither trouble.
+Program inlined_for_listing(Program program) {
+  if (!has_calls(program.graph)) return program;
+  if (has_threads(program.graph) || has_assert_in_a_loop(program)) {
+    const Parts parts = split(copy_of(program));
+    if (can_delinearize(parts.kernel) && (!parts.checks || can_delinearize(*parts.checks)))
+      return joined(parts);
   }
   return inline_calls(std::move(program));
 }

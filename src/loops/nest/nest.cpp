@@ -9,13 +9,17 @@ namespace {
 // live read that comes later or shares a loop with it.
 class Liveness {
  public:
-  Liveness(const Graph& graph, NodeIds roots) : graph_(graph), live_(graph_.size()) {
-    for (NodeId root : roots) mark(root);
+  Liveness(const Graph& graph, NodeIds roots)
+      : graph_(graph), live_(graph_.size()), is_met_(graph_.size()), is_wanted_(graph_.size()) {
+    for (NodeId root : roots) {
+      is_wanted_[root] = true;
+      mark(root);
+    }
   }
 
   void remove_dead(Block& top_level) {
     for (size_t i = top_level.size(); i-- > 0;) {
-      collect_writes(top_level[i]);
+      meet(top_level[i]);
       while (!pending_.empty()) {
         const NodeId next = pending_.back();
         pending_.pop_back();
@@ -28,14 +32,22 @@ class Liveness {
 
  private:
   // A write brings with it the trip count of every loop around it.
-  void collect_writes(const Statement& statement, NodeId loop = kNoNode) {
+  void meet(const Statement& statement, NodeId loop = kNoNode) {
     const Node& node = graph_[statement.node];
+    is_met_[statement.node] = true;
     if (loop != kNoNode) loop_around_[statement.node] = loop;
+    if (node.op == Op::Read && live_[statement.node]) want(storage_of(node));
     if (node.op == Op::Write) {
-      (live_[storage_of(node)] ? pending_ : waiting_writes_[storage_of(node)])
+      (is_wanted_[storage_of(node)] ? pending_ : waiting_writes_[storage_of(node)])
           .push_back(statement.node);
     }
-    for (const Statement& inner : statement.body) collect_writes(inner, statement.node);
+    for (const Statement& inner : statement.body) meet(inner, statement.node);
+  }
+
+  void want(NodeId storage) {
+    is_wanted_[storage] = true;
+    if (const auto writes = waiting_writes_.extract(storage))
+      pending_.insert(pending_.end(), writes.mapped().begin(), writes.mapped().end());
   }
 
   void mark(NodeId root) {
@@ -46,9 +58,7 @@ class Liveness {
           if (const auto loop = loop_around_.find(id); loop != loop_around_.end()) {
             pending_.push_back(loop->second);
           }
-          if (const auto writes = waiting_writes_.find(id); writes != waiting_writes_.end()) {
-            pending_.insert(pending_.end(), writes->second.begin(), writes->second.end());
-          }
+          if (graph_[id].op == Op::Read && is_met_[id]) want(storage_of(graph_[id]));
         });
   }
 
@@ -59,6 +69,8 @@ class Liveness {
 
   const Graph& graph_;
   std::vector<bool> live_;
+  std::vector<bool> is_met_;     // statements that the walk has come to
+  std::vector<bool> is_wanted_;  // storage whose contents matter at this point
   std::vector<NodeId> pending_;
   std::map<NodeId, NodeId> loop_around_;
   std::map<NodeId, std::vector<NodeId>> waiting_writes_;  // by storage

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "ir/copy.h"
 #include "ir/error.h"
@@ -13,6 +14,8 @@
 #include "lang/text/rules.h"
 #include "loops/nest/delinearize.h"
 #include "loops/nest/linearize.h"
+#include "loops/nest/parts.h"
+#include "loops/rangeify/rangeify.h"
 #include "loops/simplify/stored_values.h"
 
 namespace uir {
@@ -210,14 +213,11 @@ class Sweep {
   std::vector<NodeId> operands_;
 };
 
-void sweep_to_fixed_point(Nest& nest, SimplifyOptions& options) {
-  const Dialect dialect = nest.program.header.dialect;
-  std::erase_if(options.rules, [&](const Rule& rule) { return !rule.holds_in(dialect); });
-  Automaton automaton(options.rules);
+void sweep_to_fixed_point(Nest& nest, Automaton& automaton, const Observers& observers) {
   remove_dead_statements(nest);
   std::map<NodeId, NodeId> stored_values = find_stored_values(nest);
   for (int round = 0; round < kMostSweeps; ++round) {
-    Sweep sweep(nest, automaton, options.observers);
+    Sweep sweep(nest, automaton, observers);
     nest = sweep.run(round == 0 ? text_order(nest) : output_order(nest), stored_values);
     remove_dead_statements(nest);
     stored_values = find_stored_values(nest);
@@ -228,14 +228,21 @@ void sweep_to_fixed_point(Nest& nest, SimplifyOptions& options) {
   }
 }
 
-// None if the text of a nest could not say what this program does.
-std::optional<Nest> place(Program& program) {
-  if (!touches_memory(program.graph, program.roots())) return Nest{std::move(program)};
-  if (program.header.dialect == Dialect::Classic) return linearize(std::move(program));
-  Nest nest = linearize(copy_of(program));
-  if (!can_delinearize(nest)) return std::nullopt;
-  program = {};
-  return nest;
+// With only %out to keep there is no C to protect, and it may reuse what the kernel computes.
+Parts place(Program program, bool only_out) {
+  if (!touches_memory(program.graph, program.roots())) return {Nest{std::move(program)}};
+  if (!only_out) return split(std::move(program));
+  program.asserts.clear();
+  return {linearize(std::move(program))};
+}
+
+// Whether the text of these nests can say what they do. The checks get loops if that is what it
+// takes, so that they do not keep the kernel from being simplified.
+bool make_printable(Parts& parts) {
+  if (!can_delinearize(parts.kernel)) return false;
+  if (!parts.checks || can_delinearize(*parts.checks)) return true;
+  if (!parts.kernel.body.empty()) rangeify(*parts.checks);
+  return can_delinearize(*parts.checks);
 }
 
 }  // namespace
@@ -249,11 +256,18 @@ Program simplify(Program program, SimplifyOptions options) {
     program.buffers.clear();
     program.asserts.clear();
   }
-  std::optional<Nest> nest = place(program);
-  if (!nest) return program;
-  if (options.only_out) nest->program.asserts.clear();
-  sweep_to_fixed_point(*nest, options);
-  return delinearize(*nest);
+  const Dialect dialect = program.header.dialect;
+  const bool inherits =
+      dialect != Dialect::Classic && touches_memory(program.graph, program.roots());
+  Parts parts = place(inherits ? copy_of(program) : std::exchange(program, {}), options.only_out);
+  if (inherits && !make_printable(parts)) return program;
+  program = {};
+
+  std::erase_if(options.rules, [&](const Rule& rule) { return !rule.holds_in(dialect); });
+  Automaton automaton(options.rules);
+  sweep_to_fixed_point(parts.kernel, automaton, options.observers);
+  if (parts.checks) sweep_to_fixed_point(*parts.checks, automaton, options.observers);
+  return joined(parts);
 }
 
 }  // namespace uir

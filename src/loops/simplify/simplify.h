@@ -1,6 +1,6 @@
 // Applies rewrite rules to a program until none is left to apply.
 //
-// A program with memory is first placed (loops/nest/linearize.h), so that no rewrite can move a
+// A program with memory is first placed (loops/nest/parts.h), so that no rewrite can move a
 // load or a store. The result keeps the buffers, the asserts and %out, and means the same wherever
 // the input has no runtime error. Without memory, it has no more ops than the input with its calls
 // inlined.

@@ -36,6 +36,7 @@ std::vector<std::vector<uint32_t>> structure_of(const Program& program) {
 Program checked_simplify(const std::string& text, const Header& header = {},
                          SimplifyOptions options = {}) {
   const Program input = read_program(text, header);
+  SimplifyOptions again{.only_out = options.only_out};
   const std::string printed =
       print_program(simplify(read_program(text, header), std::move(options)));
   Program output = read_program(printed);
@@ -43,7 +44,6 @@ Program checked_simplify(const std::string& text, const Header& header = {},
   EXPECT_FALSE(comparison.difference)
       << text << printed << comparison.difference.value_or(Difference{}).text;
 
-  SimplifyOptions again;
   if (input.buffers.empty()) {
     again.observers.on_rewrite = [&](const Rewrite& step) {
       ADD_FAILURE() << step.rule << " applies to\n" << printed;
@@ -156,7 +156,8 @@ constexpr const char* kTwoCells = R"(
 TEST(Simplify, ReusesAStoredValue) {
   const Program output =
       checked_simplify(std::string(kTwoCells) +
-                       "%again = shrink %m1 0 shape=[]\n%got = load %again\n%out = add %got 1");
+                           "%again = shrink %m1 0 shape=[]\n%got = load %again\n%out = add %got 1",
+                       {}, {.only_out = true});
   EXPECT_EQ(expression_text(output, output.out, 1), "(add %old 6)");
 }
 
@@ -171,20 +172,22 @@ TEST(Simplify, ReusesAValueAtAnOffsetThatWasItselfReused) {
     %bit = cmplt 0 %zero
     %at = cast %bit dtype=i32
     %again = shrink %m1 %at shape=[]
-    %out = load %again)");
+    %out = load %again)",
+                                          {}, {.only_out = true});
   EXPECT_EQ(expression_text(output, output.out, 1), "(add %old 5)");
 }
 
 TEST(Simplify, DoesNotReuseAValueThatMayBeOverwritten) {
-  EXPECT_THAT(simplified_text(std::string(kTwoCells) + R"(
+  const Program output = checked_simplify(std::string(kTwoCells) + R"(
     %bit = cmplt %old 3
     %where = cast %bit dtype=i32
     %some = shrink %m1 %where shape=[]
     %clobber = store %some 9
     %m2 = after %m1 %clobber
     %again = shrink %m2 0 shape=[]
-    %out = load %again)"),
-              HasSubstr("%out = load"));
+    %out = load %again)",
+                                          {}, {.only_out = true});
+  EXPECT_THAT(print_program(output), HasSubstr("%out = load"));
 }
 
 TEST(Simplify, KeepsAnAccumulatorInItsLoop) {
