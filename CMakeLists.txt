@@ -109,7 +109,7 @@ uir_tool(uir-gen DYNAMIC dev)
 uir_tool(uir-grade DYNAMIC dev)
 uir_tool(uir-reduce DYNAMIC dev)
 uir_tool(uir-fuzz DYNAMIC dev)
-include(cmake/onnx.cmake OPTIONAL)
+include(cmake/onnx.cmake)
 
 # mlc.sh uses the tools beside it, so each build has a copy.
 configure_file(mlc.sh bin/mlc.sh COPYONLY)

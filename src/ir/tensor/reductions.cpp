@@ -74,7 +74,7 @@ Tensor reduce(const Tensor& x, Op fold, const Shape& signed_axes) {
   const Shape axes = from_front(x, signed_axes);
   const Shape others = without(axes_from(0, x.rank()), axes);
   const Shape shape = extents_of(x, others);
-  if (x.dtype == DType::Bool) return cast(reduce(cast(x, DType::I32), fold, axes), DType::Bool);
+  if (x.dtype == DType::Bool) return reduce(cast(x, DType::I32), fold, axes) > 0;
   if (x.empty())
     return x.builder->filled(x.dtype, shape, fold == Op::Max ? -HUGE_VAL : fold == Op::Mul);
   if (element_count(shape) == x.size()) return reshape(x, shape);

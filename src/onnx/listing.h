@@ -1,0 +1,33 @@
+// The text of an imported program: what the outputs need, with the comments that describe it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <schema.pb.h>
+
+#include "onnx/constants.h"
+#include "onnx/import.h"
+#include "onnx/report.h"
+
+namespace uir::onnx {
+
+// With --in-place, a buffer has both names.
+struct PortBuffer {
+  Memory memory;
+  std::optional<std::string_view> input;
+  std::optional<std::string_view> output;
+};
+
+struct Traced {
+  const proto::Model& model;
+  Builder& builder;
+  const Constants& constants;
+  const std::vector<PortBuffer>& ports;
+};
+
+// Saves the large constants, one at a time.
+std::string listing(const Traced& traced, const ImportOptions& options, Report& report);
+
+}  // namespace uir::onnx
