@@ -89,7 +89,7 @@ uir_layer(driver schedule emit run Boost::program_options)
 uir_layer(dev driver nlohmann_json::nlohmann_json)
 target_compile_definitions(driver PRIVATE UIR_VERSION="${PROJECT_VERSION}")
 uir_embed(loops rules/*.rules)
-uir_embed(emit src/emit/*.inc src/ir/recipes.inc)
+uir_embed(emit src/emit/c/*.inc src/emit/c/*.txt src/ir/recipes.inc)
 uir_embed(dev src/dev/view/web/*)
 
 uir_tool(uir-parse)

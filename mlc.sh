@@ -49,7 +49,7 @@ declare -A takers=(
   [--listing]=check [--annotate=]=check
   [--rules=]=simplify [--only=]=simplify [--disable=]=simplify [--why-not=]=simplify
   [--trace]=simplify [--stats]=simplify
-  [--explain]='rangeify tile' [--min-work=]='tile run' [--threads]='tile run'
+  [--explain]='rangeify tile emit-c' [--min-work=]='tile run' [--threads]='tile run'
   [--target=]='tile emit-c run' [--fast-math]='tile emit-c equiv run' [--max-bytes=]='tile emit-c'
   [-g]=emit-c [--name=]='emit-c equiv' [--header=]=emit-c [--openmp]=emit-c
   [--load=]=run [--save=]=run [--show=]=run [--print]=run

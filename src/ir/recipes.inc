@@ -10,6 +10,9 @@ real uir_raised(real x, real least) { return pick(x < least, least, x); }
 
 real uir_lowered(real x, real most) { return pick(most < x, most, x); }
 
+// A step of Horner's rule. These are all that --fast-math fuses in a recipe.
+real uir_step(real p, real x, float c) { return p * x + c; }
+
 real uir_floor(real x) {
   // Below 2^22, adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits.
   real shifted = x + 12582912.0f;
@@ -30,8 +33,9 @@ real uir_exp2(real x) {
   x = uir_lowered(uir_raised(x, splat(-152.0f)), splat(128.0f));
   real n = uir_floor(x + 0.5f);
   real f = x - n;
-  real p = ((1.5252734e-05f * f + 0.0001540353f) * f + 0.0013333558f) * f + 0.009618129f;
-  p = (((p * f + 0.05550411f) * f + 0.2402265f) * f + 0.6931472f) * f + 1.0f;
+  real p = uir_step(uir_step(splat(1.5252734e-05f), f, 0.0001540353f), f, 0.0013333558f);
+  p = uir_step(uir_step(uir_step(p, f, 0.009618129f), f, 0.05550411f), f, 0.2402265f);
+  p = uir_step(uir_step(p, f, 0.6931472f), f, 1.0f);
   return uir_scaled(p, n);
 }
 
@@ -45,7 +49,8 @@ real uir_log2(real x) {
   m = pick(m > 1.4142135f, m * 0.5f, m);
   real s = (m - 1.0f) * (1.0f / (m + 1.0f));
   real z = s * s;
-  real q = (((0.3205989f * z + 0.41219857f) * z + 0.57707804f) * z + 0.9617967f) * z + 2.88539f;
+  real q = uir_step(uir_step(splat(0.3205989f), z, 0.41219857f), z, 0.57707804f);
+  q = uir_step(uir_step(q, z, 0.9617967f), z, 2.88539f);
   real y = pick(x < INFINITY, e + s * q, x);
   return pick(x < 0.0f, splat(NAN), pick(x == 0.0f, splat(-INFINITY), y));
 }
@@ -67,6 +72,7 @@ real uir_sin(real x) {
   r = pick(r > 1.5707964f, 3.1415927f - r, pick(r < -1.5707964f, -3.1415927f - r, r));
   r = pick(r > 1.5707964f, splat(1.5707964f), pick(r < -1.5707964f, splat(-1.5707964f), r));
   real z = r * r;
-  real q = ((1.6059044e-10f * z - 2.5052108e-08f) * z + 2.7557319e-06f) * z - 0.0001984127f;
-  return r * (((q * z + 0.008333334f) * z - 0.16666667f) * z + 1.0f);
+  real q = uir_step(uir_step(splat(1.6059044e-10f), z, -2.5052108e-08f), z, 2.7557319e-06f);
+  q = uir_step(uir_step(q, z, -0.0001984127f), z, 0.008333334f);
+  return r * uir_step(uir_step(q, z, -0.16666667f), z, 1.0f);
 }

@@ -1,6 +1,6 @@
 // For embed.bats: runs the product of examples/matmul.uir on several threads, and checks each
-// result. With an argument, it instead makes one call, whose thread loops get a thread for every
-// trip.
+// result. With the argument `once`, it instead makes one call, whose thread loops get a thread for
+// every trip. With `static`, the threads call the entry point that has static scratch.
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,6 +10,8 @@
 #include "kernel.h"
 
 enum { M = 128, K = 256, N = 128, CALLERS = 3, MOST_TRIPS = 256 };
+
+static bool uses_static_scratch;
 
 struct trip {
   void (*body)(int32_t, void*);
@@ -41,7 +43,11 @@ static void* call_kernel(void* seed) {
   for (int i = 0; i < M * K + K * N; i++) a[i] = (float)((i + *(int*)seed) % 13) * 0.1f;
   void* scratch = malloc(kernel_scratch_bytes() + 1);
   memset(scratch, 0xff, kernel_scratch_bytes());
-  kernel_with_scratch(scratch, a, b, c);
+  if (uses_static_scratch) {
+    kernel(a, b, c);
+  } else {
+    kernel_with_scratch(scratch, a, b, c);
+  }
   for (int i = 0; i < M * N; i += 7) {
     float sum = 0;
     for (int k = 0; k < K; k++) sum += a[i / N * K + k] * b[k * N + i % N];
@@ -53,8 +59,8 @@ static void* call_kernel(void* seed) {
 }
 
 int main(int argc, char** argv) {
-  (void)argv;
-  int callers = argc > 1 ? 1 : CALLERS, seeds[CALLERS] = {1, 2, 3};
+  uses_static_scratch = argc > 1 && strcmp(argv[1], "static") == 0;
+  int callers = argc > 1 && !uses_static_scratch ? 1 : CALLERS, seeds[CALLERS] = {1, 2, 3};
   pthread_t threads[CALLERS];
   for (int i = 0; i < callers; i++) pthread_create(&threads[i], NULL, call_kernel, &seeds[i]);
   for (int i = 0; i < callers; i++) pthread_join(threads[i], NULL);

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "driver/cli/render_options.h"
 #include "driver/cli/tool.h"
 #include "lang/check/check.h"
@@ -20,11 +22,15 @@ int main(int argc, char** argv) {
   tool.flag("openmp", options.emit.openmp,
             "run thread loops with OpenMP, so that the file stands alone");
   tool.flag(",g", options.emit.line_directives, "add #line, so that debuggers show the .uir");
+  tool.flag("explain", options.emit.explains,
+            "say on stderr what became vector code, functions and scratch, and why");
   return tool.run(argc, argv, [&] {
     options.emit.reentrant = tool.given("name") || tool.given("header");
     Program program = tool.read_program();
     tool.warn(program, warn_if_nothing_stored(program));
+    const Program sources = program.sibling();
     const Rendered rendered = render(std::move(program), options);
+    fmt::print(stderr, "{}", explain(sources, rendered.c.decisions));
     tool.note(rendered.note);
     if (tool.given("header")) tool.write_to(header_path, rendered.c.header);
     tool.write(rendered.c.code);

@@ -1,0 +1,177 @@
+#include "emit/c/entry_points.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "ir/error.h"
+#include "lang/text/print.h"
+
+namespace uir::emit {
+namespace {
+
+// Made by scripts/library-names.sh.
+constexpr std::string_view kLibraryNames =
+#include "embedded/library_names.txt"
+    ;
+// What C++ reserves beyond C, and the macros of the C library that look like functions.
+constexpr std::string_view kOtherNames =
+    "and and_eq bitand bitor catch class co_await co_return co_yield compl concept const_cast"
+    " consteval constinit contract_assert decltype delete dynamic_cast explicit export friend "
+    "mutable"
+    " namespace new noexcept not not_eq operator or or_eq private protected public reinterpret_cast"
+    " requires static_cast std template this throw try typeid typename using virtual xor xor_eq"
+    " assert sigsetjmp unreachable va_arg va_copy va_end va_start strlcat strlcpy";
+// OpenMP's, G++'s built-ins for coroutines, and two families to which each C standard adds.
+constexpr std::array kLibraryPrefixes{"omp_", "GOMP_", "coro_", "stdc_", "FP_"};
+
+// The C may have no call to a mutex, so a thread that waits spins. Only one can count up from 0.
+// Without atomics there are taken to be no threads.
+constexpr std::string_view kLock =
+    R"(#if __STDC_HOSTED__ && !__STDC_NO_ATOMICS__ && __GCC_ATOMIC_INT_LOCK_FREE != 1
+static _Atomic int uir_busy;
+#else
+static int uir_busy;
+#endif)";
+constexpr std::string_view kWaitInLoop =
+    "for (; uir_busy || uir_busy++;) {}  // take turns at uir_static";
+
+// Where the course allows no loop, each of these functions tries 64 times as often as the last.
+// Their 2^60 tries would take decades.
+Code waiting_without_loops(Needs& needs) {
+  constexpr int kLevels = 10;
+  needs.emplace("UIR_RETRY");
+  Code code;
+  code.add("static bool uir_wait0(void) { return !uir_busy && !uir_busy++; }");
+  for (int level = 1; level <= kLevels; ++level) {
+    code.add(fmt::format("static bool uir_wait{}(void) {{ return UIR_RETRY(uir_wait{}()); }}",
+                         level == kLevels ? "" : std::to_string(level), level - 1));
+  }
+  return code;
+}
+
+Code static_scratch(const Plan& plan, Needs& needs) {
+  Code code;
+  if (plan.storage.arena_sizes.empty()) return code;
+  std::string fields;
+  for (const auto& [dtype, size] : plan.storage.arena_sizes)
+    fields += fmt::format(" {} {}s[{}];", c_type(dtype).scalar, spelling(dtype), size);
+  code.add(fmt::format(
+      "\nstruct uir_arenas {{{} }};\nstatic _Alignas(64) struct uir_arenas uir_static;", fields));
+  code.add(kLock);
+  if (!plan.has_loops()) code.add(waiting_without_loops(needs));
+  return code;
+}
+
+Code taking_turns(const Plan& plan, Code body) {
+  if (plan.storage.arena_sizes.empty()) return body;
+  Code code;
+  code.add(plan.has_loops() ? kWaitInLoop : "uir_wait();");
+  code.add(std::move(body));
+  code.add("uir_busy = 0;");
+  return code;
+}
+
+// With no `kernel`, the parameters have no names.
+std::string signature(const Plan& plan, const EmitOptions& options, bool with_scratch,
+                      const Scope* kernel) {
+  std::vector<Expr> parameters;
+  if (with_scratch) parameters.push_back({"void *uir_memory"});
+  for (NodeId buffer : plan.nest.program.buffers) {
+    parameters.push_back(
+        {fmt::format("{} *{}", c_type(plan.graph[buffer].dtype).scalar,
+                     kernel == nullptr ? "" : "restrict " + kernel->name_of(buffer))});
+  }
+  return fmt::format("void {}{}({})", options.name, with_scratch ? "_with_scratch" : "",
+                     parameters.empty() ? "void" : list_of(parameters));
+}
+
+Code whole_body(const Plan& plan, bool reentrant, BodyPrinter& kernel) {
+  Code body;
+  if (!plan.storage.arena_sizes.empty()) {
+    body.add(fmt::format("struct uir_arenas *uir_scratch = {};",
+                         reentrant ? "uir_memory" : "&uir_static"));
+  } else if (reentrant) {
+    body.add("(void)uir_memory;");
+  }
+  for (NodeId buffer : plan.nest.program.buffers) {
+    if (!kernel.scope().is_used(buffer))
+      body.add(fmt::format("(void){};", kernel.scope().name_of(buffer)));
+  }
+  body.add(kernel.finish());
+  return body;
+}
+
+constexpr std::string_view kHeader = R"(// Made by uir from {path}.
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+// The buffers must not overlap. In order, they are:
+{buffers}{plain};
+
+// Those calls take turns at static scratch. These run at once, each in its own. That takes
+// {name}_scratch_bytes() bytes, with any contents, aligned to 4 bytes or, to be fastest, to 64.
+{with_scratch};
+size_t {name}_scratch_bytes(void);
+
+#ifdef __cplusplus
+}}
+#endif
+)";
+
+}  // namespace
+
+void require_free_name(const std::string& name) {
+  if (!is_free_identifier(name))
+    throw UsageError(fmt::format("{} cannot be the name of a C function", c_string(name)));
+  const auto starts_name = [&](const char* start) { return name.starts_with(start); };
+  if (is_listed(kLibraryNames, name) || is_listed(kOtherNames, name) ||
+      std::ranges::any_of(kLibraryPrefixes, starts_name)) {
+    throw UsageError(fmt::format("{} is taken by the C library or by C++: choose another --name",
+                                 c_string(name)));
+  }
+}
+
+Expr arena_of(DType dtype) { return {fmt::format("uir_scratch->{}s", spelling(dtype))}; }
+
+Code entry_points(const Plan& plan, const EmitOptions& options, BodyPrinter& kernel, Needs& needs) {
+  Code body = whole_body(plan, options.reentrant, kernel);
+  Code code = static_scratch(plan, needs);
+  code.add("");
+  if (options.reentrant) {
+    const bool has_arenas = !plan.storage.arena_sizes.empty();
+    code.add_block(signature(plan, options, /*with_scratch=*/true, &kernel.scope()), body);
+    code.add(fmt::format("\nsize_t {}_scratch_bytes(void) {{ return {}; }}\n", options.name,
+                         has_arenas ? "sizeof(struct uir_arenas)" : "0"));
+    std::vector<Expr> arguments = kernel.arguments_for(plan.nest.program.buffers);
+    arguments.insert(arguments.begin(), {has_arenas ? "&uir_static" : "NULL"});
+    body = Code();
+    body.add(call(options.name + "_with_scratch", arguments).text + ";");
+  }
+  code.add_block(signature(plan, options, /*with_scratch=*/false, &kernel.scope()),
+                 taking_turns(plan, std::move(body)));
+  return code;
+}
+
+// The parameters have no names here, since a buffer's may be a keyword of C++ or a caller's macro.
+std::string header(const Plan& plan, const EmitOptions& options, const Scope& kernel) {
+  std::string buffers;
+  for (NodeId id : plan.nest.program.buffers) {
+    const Node& buffer = plan.graph[id];
+    buffers +=
+        fmt::format("//   {}: {}\n", kernel.name_of(id), type_text(buffer.dtype, buffer.shape));
+  }
+  return fmt::format(kHeader, fmt::arg("path", c_string(plan.nest.program.header.path)),
+                     fmt::arg("buffers", buffers), fmt::arg("name", options.name),
+                     fmt::arg("plain", signature(plan, options, false, nullptr)),
+                     fmt::arg("with_scratch", signature(plan, options, true, nullptr)));
+}
+
+}  // namespace uir::emit

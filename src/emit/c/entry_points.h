@@ -1,0 +1,20 @@
+// The functions that a caller sees, the static scratch behind them, and the header that declares
+// them.
+#pragma once
+
+#include "emit/c/helpers.h"
+#include "emit/emit.h"
+#include "emit/print/statements.h"
+
+namespace uir::emit {
+
+// Throws UsageError unless C and C++ allow the name, and the C library leaves it free.
+void require_free_name(const std::string& name);
+
+// How the kernel's body finds its scratch.
+Expr arena_of(DType dtype);
+// `kernel` has printed that body.
+Code entry_points(const Plan& plan, const EmitOptions& options, BodyPrinter& kernel, Needs& needs);
+std::string header(const Plan& plan, const EmitOptions& options, const Scope& kernel);
+
+}  // namespace uir::emit

@@ -1,0 +1,123 @@
+#include "emit/c/file.h"
+
+#include <fmt/core.h>
+
+#include "emit/c/entry_points.h"
+#include "emit/c/prelude.h"
+#include "loops/nest/accesses.h"
+
+namespace uir::emit {
+
+EmittedC CFile::print() && {
+  for (const char* suffix : {"", "_with_scratch", "_scratch_bytes"})
+    names_.fresh(options_.name + suffix);
+  BodyPrinter kernel(plan_, *this, names_, Version::Portable);
+  for (NodeId buffer : plan_.nest.program.buffers) kernel.add_parameter(buffer);
+
+  std::map<NodeId, std::string> callees;
+  for (const Statement& statement : plan_.body) {
+    const auto outlined = plan_.functions.calls.find(statement.node);
+    if (outlined == plan_.functions.calls.end()) {
+      kernel.print(statement);
+      continue;
+    }
+    const Call& site = outlined->second;
+    if (site.callee == statement.node) callees[site.callee] = add_functions(statement, site);
+    kernel.print_allocs_before(statement);
+    const std::vector<Expr> arguments = kernel.arguments_for(site.inputs, site.bases);
+    kernel.add(call(callees.at(site.callee), arguments).text + ";", statement.node);
+  }
+  plain_.add(entry_points(plan_, options_, kernel, needs_));
+
+  Code code;
+  code.add(fmt::format("// Made by uir from {}.", c_string(plan_.nest.program.header.path)));
+  code.add(prelude(plan_, options_, std::move(needs_), std::move(tuned_)));
+  code.add(std::move(plain_));
+  if (options_.line_directives) code = with_line_directives(code);
+  std::vector<uint32_t> source_lines = code.source_lines();
+  return {std::move(code).text(), header(plan_, options_, kernel.scope()), std::move(source_lines)};
+}
+
+// Returns what to call.
+std::string CFile::add_functions(const Statement& loop, const Call& call) {
+  const NodeId filled = storage_of(graph_[accesses_in(graph_, loop).back()]);
+  std::string name = "uir_" + names_.fresh("fill_" + wanted_name(plan_, filled));
+  if (!call.is_tuned || plan_.target.feature.empty()) {
+    add_function(name, loop, call, call.is_tuned ? Version::Tuned : Version::Portable);
+    return name;
+  }
+  add_function(tuned_name(name, plan_.target), loop, call, Version::Tuned);
+  add_function(name, loop, call, Version::Fallback);
+  return fmt::format("UIR_BEST({})", name);
+}
+
+void CFile::add_function(const std::string& name, const Statement& loop, const Call& call,
+                         Version version) {
+  BodyPrinter body(plan_, *this, names_, version, call.bases);
+  std::vector<std::string> parameters;
+  for (NodeId input : call.inputs) parameters.push_back(body.add_parameter(input));
+  body.print_loop(loop);
+  add_definition(name, call.inputs, parameters, body, loop.node);
+}
+
+void CFile::add_definition(std::string_view name, const Inputs& inputs,
+                           const std::vector<std::string>& parameters, BodyPrinter& body,
+                           NodeId loop) {
+  std::vector<Expr> declarations;
+  for (size_t i = 0; i < inputs.size(); ++i)
+    declarations.push_back({declaration(inputs[i], parameters[i], /*may_restrict=*/true)});
+  Code& section = section_for(body.version());
+  section.add("");
+  if (body.version() == Version::Fallback && !needs_.contains("UIR_FALLBACK"))
+    section.add(fmt::format("// Fallback: the same loops, for CPUs without {}", plan_.target.name));
+  section.add_block(
+      fmt::format("{}static void {}", attribute(body.version()), call(name, declarations).text),
+      body.finish(), plan_.line_of(loop));
+}
+
+std::string CFile::declaration(NodeId input, std::string_view name, bool may_restrict) const {
+  const Node& node = graph_[input];
+  const std::string_view type = c_type(node.dtype).scalar;
+  if (node.is_scalar()) return fmt::format("{} {}", type, name);
+  if (!is_storage(node.op)) return fmt::format("const {} *{}", type, name);
+  const bool restricts = may_restrict && !plan_.storage.may_alias(input);
+  return fmt::format("{} *{}{}", type, restricts ? "restrict " : "", name);
+}
+
+std::string CFile::attribute(Version version) {
+  if (!plan_.target.has_vector_types) return "";
+  switch (version) {
+    case Version::Tuned: return use("UIR_TARGET", version) + " ";
+    case Version::Fallback: return use("UIR_FALLBACK", version) + " ";
+    case Version::Portable: break;
+  }
+  return use("UIR_APART", version) + " ";
+}
+
+// Where only some CPUs fuse, a scalar helper that can has a tuned twin, as a function does. So its
+// value is the same in every part of the file.
+std::string CFile::use(std::string_view name, Version version) {
+  const bool has_twin = plan_.fuses_on_some_cpus() && is_fusing_helper(name);
+  if (!has_twin || version == Version::Fallback) return *needs_.emplace(name).first;
+  const std::string& twin = *needs_.insert(tuned_name(name, plan_.target)).first;
+  if (version == Version::Tuned) return twin;
+  return fmt::format("UIR_BEST({})", *needs_.emplace(name).first);
+}
+
+std::string CFile::unroll_directive(int64_t copies) const {
+  return fmt::format("#pragma GCC unroll {}", copies);
+}
+
+Expr CFile::arena(DType dtype) const { return arena_of(dtype); }
+
+Code CFile::with_line_directives(const Code& code) const {
+  const std::string path = c_string(plan_.nest.program.header.path);
+  Code tied;
+  code.for_each_line([&](std::string_view line, uint32_t source_line) {
+    if (source_line != 0) tied.add(fmt::format("#line {} {}", source_line, path));
+    tied.add(line, source_line);
+  });
+  return tied;
+}
+
+}  // namespace uir::emit

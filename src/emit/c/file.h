@@ -1,0 +1,47 @@
+// The C file as a whole: a function for each loop that the plan outlines, and a kernel that holds
+// the other statements. A function that needs the target's instructions has a fallback for other
+// CPUs, and the kernel asks the CPU which to call.
+#pragma once
+
+#include "emit/c/helpers.h"
+#include "emit/emit.h"
+#include "emit/print/statements.h"
+
+namespace uir::emit {
+
+class CFile : public Platform {
+ public:
+  CFile(const Plan& plan, const EmitOptions& options)
+      : plan_(plan), graph_(plan.graph), options_(options) {}
+
+  EmittedC print() &&;
+
+  std::string use(std::string_view name, Version version) override;
+  std::string unroll_directive(int64_t copies) const override;
+  Expr arena(DType dtype) const override;
+  void print_thread_loop(const Statement& loop, BodyPrinter& caller) override;  // in threads.cpp
+
+ private:
+  std::string add_functions(const Statement& loop, const Call& call);
+  void add_function(const std::string& name, const Statement& loop, const Call& call,
+                    Version version);
+  void add_definition(std::string_view name, const Inputs& inputs,
+                      const std::vector<std::string>& parameters, BodyPrinter& body, NodeId loop);
+  void add_trip_entry(const std::string& name, NodeId loop, std::span<const std::string> parameters,
+                      Version version);
+  // `float *restrict A`, `int32_t n`.
+  std::string declaration(NodeId input, std::string_view name, bool may_restrict) const;
+  std::string attribute(Version version);
+  Code& section_for(Version version) { return version == Version::Tuned ? tuned_ : plain_; }
+  Code with_line_directives(const Code& code) const;
+
+  const Plan& plan_;
+  const Graph& graph_;
+  const EmitOptions& options_;
+  Names names_;
+  Needs needs_;
+  Code tuned_;
+  Code plain_;
+};
+
+}  // namespace uir::emit

@@ -1,0 +1,108 @@
+#include "emit/prepare/explain.h"
+
+#include <fmt/core.h>
+
+#include "lang/text/print.h"
+
+namespace uir::emit {
+namespace {
+
+class Explainer {
+ public:
+  explicit Explainer(const Plan& plan) : plan_(plan), graph_(plan.graph) {}
+
+  std::vector<Decision> run() && {
+    for (const auto& [loop, call] : plan_.functions.calls) say(loop, on_function(loop, call));
+    for (const auto& [alloc, place] : plan_.storage.allocations) say(alloc, on_alloc(alloc, place));
+    for (const auto& [loop, workers] : plan_.storage.workers)
+      say(loop, fmt::format("runs on at most {} workers", workers.count));
+    for (const auto& [loop, vector] : plan_.vectors.loops) say(loop, on_upcast(loop, vector));
+    for (NodeId read : plan_.vectors.gathers) say(read, "is gathered a lane at a time");
+    for (const auto& [loop, streams] : plan_.prefetches.streams) {
+      for (const Stream& stream : streams) {
+        say(loop, fmt::format("prefetches the next {} bytes of %{}", stream.bytes,
+                              name_of(stream.storage)));
+      }
+    }
+    for (const auto& [add, fused] : plan_.multiply_adds)
+      say(add, "is a fused multiply-add, on a CPU that has one");
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const std::string_view hazard = row_of(plan_.instructions[id]).hazard;
+      if (plan_.variables.is_used[id] && !hazard.empty())
+        say(id, fmt::format("is guarded: {}", hazard));
+    }
+    return std::move(decisions_);
+  }
+
+ private:
+  std::string_view name_of(NodeId id) const {
+    return source_name(plan_.nest.program, graph_[id].origin);
+  }
+
+  // The copies of one statement often have the same story, which is told once.
+  void say(NodeId id, std::string text) {
+    const Origin origin = graph_[id].origin;
+    if (origin.role != nullptr && *origin.role != '\0')
+      text = fmt::format("({}) {}", origin.role, text);
+    if (said_.emplace(origin.statement, text).second)
+      decisions_.push_back({origin, std::move(text)});
+  }
+
+  std::string on_function(NodeId loop, const Call& call) const {
+    if (call.callee != loop) {
+      return fmt::format("shares the function of %{}, on line {}", name_of(call.callee),
+                         plan_.line_of(call.callee));
+    }
+    const bool has_fallback = call.is_tuned && !plan_.target.feature.empty();
+    return has_fallback ? fmt::format("is a function for {}, with a fallback", plan_.target.name)
+                        : "is a function";
+  }
+
+  static std::string_view place_of(StorageClass storage_class) {
+    switch (storage_class) {
+      case StorageClass::Local: return "is a local variable";
+      case StorageClass::Arena: return "is in the arena";
+      case StorageClass::PerWorker: break;
+    }
+    return "is in the arena, once for each worker";
+  }
+
+  std::string on_alloc(NodeId alloc, const Allocation& place) const {
+    return fmt::format("{}: {} bytes, {}", place_of(place.storage_class),
+                       graph_[alloc].size() * bytes_of(graph_[alloc].dtype),
+                       place.needs_zeros ? "zeroed" : "written before they are read");
+  }
+
+  std::string on_vectors(NodeId loop, const Vectors::Loop& vector) const {
+    const int64_t lanes = plan_.target.lanes;
+    const std::string shape =
+        fmt::format("is vector code: {} x {} lanes", plan_.most_trips(loop) / lanes, lanes);
+    switch (vector.kind) {
+      case VectorKind::Lanes: return shape;
+      case VectorKind::Interleaved:
+        return fmt::format("{}, interleaved by {}", shape, vector.step / lanes);
+      case VectorKind::Transposed:
+        return fmt::format("is a square of {0} x {0}, transposed in registers", lanes);
+      case VectorKind::Scalar: break;
+    }
+    return "is not vector code: " + vector.obstacle;
+  }
+
+  std::string on_upcast(NodeId loop, const Vectors::Loop& vector) const {
+    const std::string text = on_vectors(loop, vector);
+    const int64_t copies = entry_of(plan_.unrolling, loop);
+    if (copies == 1) return text + "; it is not unrolled, since that would make too much code";
+    return copies == 0 ? text : fmt::format("{}; it is unrolled {} times", text, copies);
+  }
+
+  const Plan& plan_;
+  const Graph& graph_;
+  std::set<std::pair<StatementId, std::string>> said_;
+  std::vector<Decision> decisions_;
+};
+
+}  // namespace
+
+std::vector<Decision> decisions_in(const Plan& plan) { return Explainer(plan).run(); }
+
+}  // namespace uir::emit
