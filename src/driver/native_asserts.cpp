@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "driver/hazards.h"
+#include "driver/error_flag.h"
+#include "driver/native_kernel.h"
 #include "ir/copy.h"
-#include "lang/placement/execution_order.h"
 #include "lang/placement/inline_calls.h"
 #include "lang/placement/placement.h"
-#include "run/native/native_run.h"
 #include "run/tensor_ops.h"
 
 namespace uir {
@@ -26,38 +23,24 @@ bool is_worth_compiling(const Program& program) {
          elements <= kMostElements && program.header.has_loops() && may_use_loops(program.graph);
 }
 
-// Whether one execution, which cannot notice an error, shows each assert what it would see alone.
+// Whether one execution shows each assert what it would see alone. It would not compute an argument
+// that a body ignores, which is what a Hold is for.
 bool one_kernel_is_faithful(const Program& original) {
   const Program program = inline_calls(copy_of(original), {.strict_arguments = true});
+  for (NodeId id = 0; id < program.graph.size(); ++id) {
+    if (program.graph[id].op == Op::Hold) return false;
+  }
   const Placement placement(program.graph, program.header.dialect);
-  std::vector<NodeId> roots = final_versions(program);
-  roots.insert(roots.end(), program.asserts.begin(), program.asserts.end());
   const auto is_in_a_loop = [&](NodeId id) { return placement.loop_of(id) != kNoNode; };
-  return !placement.has_forks() && std::ranges::none_of(program.asserts, is_in_a_loop) &&
-         !first_hazard(program, roots);
-}
-
-void store_in_new_buffer(Program& program, NodeId value, const std::string& slot) {
-  Graph& graph = program.graph;
-  const DType dtype = graph[value].dtype;
-  const Shape flat{graph[value].size()};
-  const NodeId buffer = graph.buffer(dtype, flat[0], {.slot = slot});
-  const NodeId elements = graph.reshape(value, flat);
-  const NodeId store = graph.make(Op::Store, DType::Void, {}, std::array{buffer, elements});
-  graph.make(Op::After, dtype, flat, std::array{buffer, store});
-  program.buffers.push_back(buffer);
+  return !placement.has_forks() && std::ranges::none_of(program.asserts, is_in_a_loop);
 }
 
 Program storing_both_sides(const Program& original) {
   Program program = copy_of(original);
   const Graph& graph = program.graph;
-  const std::string last_slot =
-      program.buffers.empty() ? "" : graph.buffer(graph[program.buffers.back()]).slot;
   for (NodeId id : program.asserts) {
     program.graph.set_origin(graph[id].origin.derived("side"));
-    for (NodeId side : graph[id].operands) {
-      store_in_new_buffer(program, side, fmt::format("1{}{}", last_slot, program.buffers.size()));
-    }
+    for (NodeId side : graph[id].operands) store_in_new_buffer(program, side);
   }
   return program;
 }
@@ -70,8 +53,9 @@ std::optional<bool> asserts_hold_natively(const Program& program, const RunInput
   options.render.tile.fast_math = options.render.emit.fast_math =
       false;  // a verdict is always exact
   const Program checking = storing_both_sides(program);
-  const std::vector<Tensor> buffers =
-      final_buffers(compile(copy_of(checking), options), checking, inputs);
+  NativeKernel kernel(checking, options, inputs);
+  if (!kernel.step()) return std::nullopt;
+  const std::vector<Tensor> buffers = kernel.contents();
   for (size_t left = program.buffers.size(); left < buffers.size(); left += 2) {
     const auto equal = [dtype = buffers[left].dtype](uint32_t a, uint32_t b) {
       return numerically_equal(dtype, a, b);

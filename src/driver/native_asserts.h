@@ -9,7 +9,7 @@
 namespace uir {
 
 // Whether every assert holds. There is no answer where only the interpreter is sure of the verdict,
-// as when a runtime error is possible, or where it is the quicker of the two.
+// as after a runtime error, or where it is the quicker of the two.
 std::optional<bool> asserts_hold_natively(const Program& program, const RunInputs& inputs,
                                           NativeOptions options);
 

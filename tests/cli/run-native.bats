@@ -5,7 +5,7 @@ load common
 # same_as_interpreted FILE [OPTION...]
 same_as_interpreted() {
   local expected expected_status=0
-  expected=$(uir-run -w --print --max-elements=0 --steps=2 "$1" 2>&1) || expected_status=$?
+  expected=$(uir-run -w --print --max-elements=0 --steps=2 "$@" 2>&1) || expected_status=$?
   run "-$expected_status" uir-run -w --print --max-elements=0 --steps=2 --native "$@"
   expect_stdout "$expected"
 }
@@ -53,21 +53,48 @@ dividing() {
   contains "$output" 'assert failed: %ok'
 }
 
-@test "an assert that may meet a runtime error is left to the interpreter" {
+@test "an assert that may meet a runtime error is compiled too, and still meets it" {
+  counting_compiler
   dividing
-  echo '%ok = assert %q %v' >>f.uir
+  printf '%s\n' '%first = index %q 0' '%ok = assert %first 1' >>f.uir
   run -2 uir-run --native f.uir
   contains "$output" 'division by zero'
+  [[ -e compiles ]]
+  printf '%s\n' '%v = expand 1 shape=[2]' '%bad = div 1 0' '%same = call %v %bad' '%ok = assert %same %v' >f.uir
+  run -2 uir-run --native f.uir
 }
 
-@test "a kernel that may meet one gets a note, and its crash is not called our bug" {
-  dividing
-  CC='clang -fsanitize=integer-divide-by-zero -fsanitize-trap=all' \
-    run -2 --separate-stderr uir-run --native --print f.uir
-  expect_stderr <<'END'
-note: f.uir:4: a runtime error is possible here, and --native would not detect it
-invalid: f.uir:4: the kernel crashed, probably on a runtime error; run it without --native to see which
-END
+@test "each kind of runtime error is the interpreter's, even where a pass would drop it" {
+  for ops in '%r = mod %six %v' '%r = shl %six %wide' '%r = cast %huge dtype=i32' \
+    '%n = index %v 0\n%e = index %v %n\n%r = stack %e %e' '%p = param 0 dtype=i32\n%r = stack %p %p' \
+    '%q = div %six %v\n%zeros = expand 0 shape=[2]\n%r = mul %q %zeros' \
+    '%q = div %six %v\n%e = index %q 0\n%r = stack %e %e'; do
+    printf '%b\n' '%m = buffer 2 dtype=i32 slot=0 data=[6 0]' '%v = load %m' '%six = expand 6 shape=[2]' \
+      '%wide = mul %v %six' '%real = cast %v dtype=f32' '%huge = recip %real' "$ops" \
+      '%write = store %m %r' '%done = after %m %write' >f.uir
+    same_as_interpreted f.uir --min-work=0
+    ((status == 2))
+  done
+}
+
+@test "an error is found on the step that has it, and nothing is saved" {
+  printf '%s\n' '%m = buffer 1 dtype=i32 slot=0' '%at = shrink %m 0 shape=[]' '%n = load %at' \
+    '%next_of = stack 1 2 3 7' '%next = index %next_of %n' '%write = store %at %next' \
+    '%done = after %m %write' >f.uir
+  same_as_interpreted f.uir --steps=4
+  expect_stdout '%m: i32[1] = [7]'
+  for steps in 5 6 1000; do
+    same_as_interpreted f.uir --steps=$steps --save 0=m.raw
+    [[ $status == 2 && ! -e m.raw ]]
+  done
+}
+
+@test "an error on one trip of a thread loop is found" {
+  printf '%s\n' '%m = buffer 100 dtype=i32 slot=0' '%i = range 100 axis=thread' \
+    '%cell = shrink %m %i shape=[]' '%old = load %cell' '%gap = add %old -58' '%q = div 0 %gap' \
+    '%new = add %i %q' '%write = store %cell %new' '%loop = end %write %i' '%done = after %m %loop' >f.uir
+  same_as_interpreted f.uir
+  contains "$output" 'on the trip with %i = 58'
 }
 
 @test "a kernel is compiled once, and again when it changes or its cache entry is damaged" {

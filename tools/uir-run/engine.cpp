@@ -3,14 +3,8 @@
 #include <chrono>
 #include <optional>
 
-#include <fmt/core.h>
-
-#include "driver/cli/crash.h"
-#include "driver/hazards.h"
 #include "driver/native_asserts.h"
-#include "ir/copy.h"
-#include "lang/text/diagnostic.h"
-#include "run/native/native_run.h"
+#include "driver/native_kernel.h"
 
 namespace uir {
 namespace {
@@ -48,27 +42,25 @@ class InterpretingEngine : public Engine {
 class NativeEngine : public Engine {
  public:
   NativeEngine(Interpreter& interpreter, RunInputs start, const Program& program,
-               const NativeOptions& options, const cli::Tool& tool)
-      : interpreter_(interpreter),
-        program_(program),
-        options_(options),
-        tool_(tool),
-        state_(std::move(start)) {}
+               const NativeOptions& options)
+      : interpreter_(interpreter), program_(program), options_(options), state_(std::move(start)) {}
 
   double step(int64_t count) override {
     if (count == 0) return 0;
-    if (!compiled_) {
-      compiled_.emplace(Compiled{compile(copy_of(program_), options_), {program_, state()}});
-      beware_of_runtime_errors();
-    }
-    state_ = {};
-    state_is_stale_ = true;
-    return seconds_for(count, [&] { compiled_->kernel(compiled_->buffers.pointers()); });
+    if (!kernel_) kernel_.emplace(program_, options_, state_);
+    if (!kernel_->may_fail()) state_ = {};
+    return seconds_for(count, [&] {
+      if (kernel_->step()) {
+        ++steps_since_state_;
+      } else {
+        interpret_failed_step();
+      }
+    });
   }
 
   const RunInputs& state() override {
-    if (state_is_stale_) state_ = starting_from(compiled_->buffers.contents());
-    state_is_stale_ = false;
+    if (steps_since_state_ > 0) state_ = starting_from(kernel_->contents());
+    steps_since_state_ = 0;
     return state_;
   }
 
@@ -83,34 +75,26 @@ class NativeEngine : public Engine {
     return verdict;
   }
 
-  Bits contents(size_t buffer) const override { return compiled_->buffers.contents(buffer).bits; }
+  Bits contents(size_t buffer) const override { return kernel_->contents(buffer).bits; }
 
  private:
-  struct Compiled {
-    LoadedKernel kernel;
-    NativeBuffers buffers;
-  };
-
-  // If the kernel may have a runtime error, then a crash is the program's fault and not ours.
-  void beware_of_runtime_errors() const {
-    const std::optional<Origin> hazard = first_hazard_in_kernel(program_);
-    if (!hazard) return;
-    const std::string place = location_of(*program_.source, hazard->statement);
-    tool_.note(fmt::format("{}: a runtime error is possible here, and --native would not detect it",
-                           place));
-    cli::on_crash(fmt::format("invalid: {}: the kernel crashed, probably on a runtime error; run "
-                              "it without --native to see which\n",
-                              place),
-                  "", cli::kInvalid);
+  // The step has overwritten what it started from. Running the good steps again brings that back,
+  // and costs nothing until there is an error. The interpreter then throws it, unless there is
+  // none:
+  // --fast-math can round a value out of range.
+  void interpret_failed_step() {
+    kernel_->restart(state_);
+    for (int64_t i = 0; i < steps_since_state_; ++i) kernel_->step();
+    state_ = starting_from(interpreter_.final_buffers(state()));
+    kernel_->restart(state_);
   }
 
   Interpreter& interpreter_;
   const Program& program_;
   const NativeOptions& options_;
-  const cli::Tool& tool_;
-  std::optional<Compiled> compiled_;
+  std::optional<NativeKernel> kernel_;
   RunInputs state_;
-  bool state_is_stale_ = false;
+  int64_t steps_since_state_ = 0;
 };
 
 }  // namespace
@@ -120,9 +104,8 @@ std::unique_ptr<Engine> interpreting_engine(Interpreter& interpreter, RunInputs 
 }
 
 std::unique_ptr<Engine> native_engine(Interpreter& interpreter, RunInputs start,
-                                      const Program& program, const NativeOptions& options,
-                                      const cli::Tool& tool) {
-  return std::make_unique<NativeEngine>(interpreter, std::move(start), program, options, tool);
+                                      const Program& program, const NativeOptions& options) {
+  return std::make_unique<NativeEngine>(interpreter, std::move(start), program, options);
 }
 
 }  // namespace uir

@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "driver/cli/tool.h"
 #include "driver/compile.h"
 #include "run/interpreter.h"
 
@@ -27,7 +26,6 @@ std::unique_ptr<Engine> interpreting_engine(Interpreter& interpreter, RunInputs 
 
 // It still needs the interpreter, for the verdicts that C cannot give and to explain a failure.
 std::unique_ptr<Engine> native_engine(Interpreter& interpreter, RunInputs start,
-                                      const Program& program, const NativeOptions& options,
-                                      const cli::Tool& tool);
+                                      const Program& program, const NativeOptions& options);
 
 }  // namespace uir

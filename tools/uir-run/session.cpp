@@ -27,7 +27,7 @@ class Session {
       start.buffers[file.buffer] = file.load(program);
     }
     engine_ = options.native
-                  ? native_engine(interpreter_, std::move(start), program, options.compiling, tool)
+                  ? native_engine(interpreter_, std::move(start), program, options.compiling)
                   : interpreting_engine(interpreter_, std::move(start));
   }
 

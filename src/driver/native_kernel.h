@@ -1,0 +1,38 @@
+// A program's kernel, compiled and loaded, with its buffers. Unlike plain C, it knows when a step
+// may have had a runtime error (driver/error_flag.h).
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "driver/compile.h"
+#include "run/native/native_run.h"
+
+namespace uir {
+
+class NativeKernel {
+ public:
+  // The program must outlive this.
+  NativeKernel(const Program& program, const NativeOptions& options, const RunInputs& start);
+
+  // False if intervals show that no step has an error.
+  bool may_fail() const { return flagged_.has_value(); }
+  // Runs the kernel once. After false, the buffers mean nothing until `restart`, and only the
+  // interpreter knows what the step does.
+  bool step();
+  void restart(const RunInputs& start);
+
+  // `buffer` is a position in Program::buffers.
+  Tensor contents(size_t buffer) const { return buffers_->contents(buffer); }
+  std::vector<Tensor> contents() const;
+
+ private:
+  const Program& compiled() const { return flagged_ ? *flagged_ : program_; }
+
+  const Program& program_;
+  std::optional<Program> flagged_;
+  LoadedKernel kernel_;
+  std::optional<NativeBuffers> buffers_;
+};
+
+}  // namespace uir
