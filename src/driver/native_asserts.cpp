@@ -50,8 +50,7 @@ Program storing_both_sides(const Program& original) {
 std::optional<bool> asserts_hold_natively(const Program& program, const RunInputs& inputs,
                                           NativeOptions options) {
   if (!is_worth_compiling(program) || !one_kernel_is_faithful(program)) return std::nullopt;
-  options.render.tile.fast_math = options.render.emit.fast_math =
-      false;  // a verdict is always exact
+  options.render.fast_math = false;  // a verdict is always exact
   const Program checking = storing_both_sides(program);
   NativeKernel kernel(checking, options, inputs);
   if (!kernel.step()) return std::nullopt;

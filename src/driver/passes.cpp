@@ -50,10 +50,10 @@ std::string run_rangeify(Program&& program, const RenderOptions& /*options*/, Re
 
 std::string run_tile(Program&& program, const RenderOptions& options, Remarks* remarks) {
   return print_program(through_nest(std::move(program), [&](Nest& nest) {
-    Tuned tuned = tune(std::move(nest), options);
+    Tuned tuned = tune(std::move(nest), options, EmitFrom::PrintedText);
     nest = std::move(tuned.nest);
     if (remarks == nullptr) return;
-    *remarks = remarks_of(nest.program, tuned.decisions);
+    *remarks = remarks_of(nest.program, tuned.tiled.decisions);
     if (!tuned.note.empty()) remarks->push_back({0, "note:", tuned.note});
   }));
 }

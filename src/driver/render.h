@@ -1,28 +1,41 @@
-// The back end from top to bottom: rangeify, tile within a size budget, emit.
+// The back end from top to bottom: rangeify, tile within a size limit, emit.
 #pragma once
+
+#include <optional>
+#include <string>
 
 #include "emit/emit.h"
 #include "schedule/tile.h"
 
 namespace uir {
 
-constexpr size_t kGraderMaxBytes = 20'000;
-
 struct RenderOptions {
-  TileOptions tile;
-  EmitOptions emit;
-  // If the C would be longer than this, fewer nests are tiled. 0 is no limit.
-  size_t max_bytes = kGraderMaxBytes;
+  std::string target;  // if empty, the one that the program's header names, or else this CPU's
+  bool fast_math = false;
+  bool threads = false;
+  int64_t min_work = TileOptions::kMinWork;
+  // For testing: blocks so small that a small program meets every kind of them.
+  bool tiny_caches = false;
+  std::optional<size_t> max_bytes;  // size_limit.h says what holds without one; 0 is no limit
+  std::shared_ptr<const tiler::ScheduleFile> schedule;
+  EmitOptions emit;  // but for its target and its fast_math, which are those above
+
+  const Target& target_for(const Header& header) const;
+  TileOptions tile_options(const Header& header) const;
+  EmitOptions emit_options(const Header& header) const;
 };
 
 struct Tuned {
   Nest nest;
-  std::vector<Decision> decisions;
-  std::string note;  // says so if the budget cost some tiling
+  Tiled tiled;
+  std::string note;  // says so if the size limit cost some speed
 };
 
+// What the C is written from. That decides its names, and so its size.
+enum class EmitFrom : uint8_t { Nest, PrintedText };
+
 // Rangeifies if need be, then tiles.
-Tuned tune(Nest nest, const RenderOptions& options);
+Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from);
 
 struct Rendered {
   EmittedC c;

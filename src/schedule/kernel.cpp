@@ -7,39 +7,27 @@
 #include "loops/nest/builder.h"
 
 namespace uir::tiler {
-namespace {
-
-constexpr int64_t kMostWork = int64_t{1} << 60;
-
-}  // namespace
 
 int64_t saturating_product(int64_t a, int64_t b) {
+  constexpr int64_t kMostWork = int64_t{1} << 60;
   return b != 0 && a > kMostWork / b ? kMostWork : a * b;
 }
 
-int64_t trips_of(const Loops& loops) {
+int64_t trips_of(const DimList& dims) {
   int64_t trips = 1;
-  for (const Dim& dim : loops) trips = saturating_product(trips, dim.trips);
+  for (const Dim& dim : dims) trips = saturating_product(trips, dim.trips);
   return trips;
 }
 
-Loops without(Loops loops, const Dim& dim) {
-  std::erase(loops, dim);
-  return loops;
+DimList without(DimList dims, const Dim& dim) {
+  std::erase(dims, dim);
+  return dims;
 }
 
-Loops joined(Loops outer, const Loops& inner) {
+DimList joined(DimList outer, const DimList& inner) {
   outer.insert(outer.end(), inner.begin(), inner.end());
   return outer;
 }
-
-Linear position_in(const Loops& loops) {
-  Linear position;
-  for (const Dim& dim : loops) position = position * dim.trips + Linear::atom(dim.counter);
-  return position;
-}
-
-int64_t Kernel::work() const { return trips_of(joined(kept, folded)); }
 
 std::vector<NodeId> Kernel::roots() const {
   std::vector<NodeId> all;
@@ -48,11 +36,24 @@ std::vector<NodeId> Kernel::roots() const {
   return all;
 }
 
-NodeId template_read(Graph& graph, NodeId storage, NodeId offset) {
-  return graph.make(Op::Read, graph[storage].dtype, {}, std::array{storage, offset});
+std::vector<NodeId> Kernel::body() const {
+  if (folds()) return {update};
+  std::vector<NodeId> values;
+  for (const Output& output : outputs) values.push_back(output.value);
+  return values;
 }
 
-Dim template_dim(Graph& graph, int64_t trips) { return {graph.range(graph.integer(trips)), trips}; }
+NodeId template_read(Graph& graph, NodeId storage, const Linear& offset) {
+  const NodeId at = [&] {
+    const OriginScope scope(graph, graph.origin().derived());
+    return build(graph, offset);
+  }();
+  return graph.make(Op::Read, graph[storage].dtype, {}, std::array{storage, at});
+}
+
+Dim template_dim(Graph& graph, int64_t trips, std::string name) {
+  return {graph.range(graph.integer(trips)), trips, trips, std::move(name)};
+}
 
 NodeId substitute(Graph& graph, NodeId first_node, NodeId root, Replacements& replaced,
                   const MakeRead& read) {
@@ -71,28 +72,25 @@ NodeId substitute(Graph& graph, NodeId first_node, NodeId root, Replacements& re
         const OriginScope scope(graph, node.origin);
         std::vector<NodeId> operands;
         for (NodeId operand : node.operands) operands.push_back(copy_of(operand));
-        replaced[id] = node.op == Op::Read ? read(operands[0], linear_form(graph, operands[1]))
-                                           : graph.rebuild(node, operands);
+        if (node.op != Op::Read) {
+          replaced[id] = graph.rebuild(node, operands);
+          return;
+        }
+        const Linear offset = linear_form(graph, operands[1]);
+        replaced[id] = read ? read(operands[0], offset) : template_read(graph, operands[0], offset);
       });
   return copy_of(root);
 }
 
-Kernel slice(Graph& graph, Kernel kernel, Dim dim, const Linear& start, int64_t trips,
+Kernel slice(Graph& graph, Kernel kernel, const Dim& dim, const Dim& part, const Linear& start,
              const std::map<NodeId, Relocation>& relocations) {
-  const Dim part = template_dim(graph, trips);
-  for (Loops* loops : {&kernel.kept, &kernel.folded}) {
-    std::ranges::replace(*loops, dim, part);
-    if (trips == 1) std::erase(*loops, part);
-  }
-  Replacements replaced{
-      {dim.counter, build(graph, trips == 1 ? start : start + Linear::atom(part.counter))}};
+  std::ranges::replace(kernel.kept, dim, part);
+  Replacements replaced{{dim.counter, build(graph, start + Linear::atom(part.counter))}};
   if (kernel.folds()) replaced[kernel.accumulator] = kernel.accumulator;
-
   const auto relocated = [&](NodeId storage, const Linear& offset) {
     const auto moved = relocations.find(storage);
-    const OriginScope scope(graph, graph.origin().derived());
-    if (moved == relocations.end()) return std::pair(storage, build(graph, offset));
-    return std::pair(moved->second.storage, build(graph, offset - moved->second.start));
+    if (moved == relocations.end()) return std::pair(storage, offset);
+    return std::pair(moved->second.storage, offset - moved->second.start);
   };
   const auto copy = [&](NodeId root) {
     return substitute(graph, kernel.first_node, root, replaced,
@@ -106,9 +104,9 @@ Kernel slice(Graph& graph, Kernel kernel, Dim dim, const Linear& start, int64_t 
     kernel.update = copy(kernel.update);
   }
   for (Output& output : kernel.outputs) {
-    std::tie(output.storage, output.offset) =
+    const auto [storage, offset] =
         relocated(output.storage, linear_form(graph, copy(output.offset)));
-    output.value = copy(output.value);
+    output = {storage, build(graph, offset), copy(output.value)};
   }
   return kernel;
 }

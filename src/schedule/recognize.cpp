@@ -9,7 +9,7 @@
 #include "ir/post_order.h"
 #include "loops/nest/accesses.h"
 #include "loops/nest/builder.h"
-#include "schedule/survey.h"
+#include "schedule/dependences.h"
 
 namespace uir::tiler {
 namespace {
@@ -17,6 +17,14 @@ namespace {
 struct Obstacle {
   const char* reason;
 };
+
+// Past the last letter, they go on as n2, n3 and so on.
+void name_dims(DimList& dims, std::string_view letters) {
+  for (size_t i = 0; i < dims.size(); ++i) {
+    dims[i].name = letters[std::min(i, letters.size() - 1)];
+    if (i >= letters.size()) dims[i].name += std::to_string(i - letters.size() + 2);
+  }
+}
 
 class Recognizer {
  public:
@@ -43,6 +51,8 @@ class Recognizer {
       }
     }
     collect_outputs();
+    name_dims(kernel_.kept, "ijmn");
+    name_dims(kernel_.folded, "kl");
     return std::move(kernel_);
   }
 
@@ -56,12 +66,12 @@ class Recognizer {
   bool is_loop(const Statement& statement) const { return graph_[statement.node].op == Op::Range; }
 
   // Goes down through loops that hold only reads and one loop, and returns the first other body.
-  const Block& enter_loops(const Statement& loop, Loops& loops) {
+  const Block& enter_loops(const Statement& loop, DimList& loops) {
     const Node& range = graph_[loop.node];
     const std::optional<int64_t> trips = graph_.integer_value(range.operands[0]);
     if (range.axis() != Axis::Loop) throw Obstacle{"it already has an axis="};
     if (!trips || *trips < 1) throw Obstacle{"a trip count is not a positive constant"};
-    if (kernel_.kept.size() + kernel_.folded.size() == kMostLoops) throw Obstacle{"it is too deep"};
+    if (kernel_.kept.size() + kernel_.folded.size() == kMostDims) throw Obstacle{"it is too deep"};
     copies_[loop.node] =
         *trips == 1 ? graph_.integer(0) : loops.emplace_back(template_dim(graph_, *trips)).counter;
     lowest_own_node_ = std::min(lowest_own_node_, loop.node);
@@ -84,7 +94,7 @@ class Recognizer {
     if (written_.size() == 1 && last.op == Op::Write &&
         is_computed_from_counters(offset_of(last))) {
       const Linear offset = linear_form(graph_, copy(offset_of(last)));
-      for (const Dim& dim : Loops(kernel_.kept)) {
+      for (const Dim& dim : DimList(kernel_.kept)) {
         if (offset.scale_of(dim.counter) != 0) continue;
         kernel_.folded.push_back(dim);
         std::erase(kernel_.kept, dim);
@@ -116,7 +126,7 @@ class Recognizer {
     }
     Cell& cell = cell_of(write);
     kernel_.initial = current_value(storage_of(write), cell);
-    cell.value = kernel_.accumulator = template_read(graph_, storage_of(write), graph_.integer(0));
+    cell.value = kernel_.accumulator = template_read(graph_, storage_of(write), {});
     for (const Statement& statement : body) access(statement.node);
     kernel_.update = std::exchange(cell.value, kernel_.accumulator);
   }
@@ -139,7 +149,7 @@ class Recognizer {
     } else if (written_.contains(storage)) {
       copies_[id] = current_value(storage, cell_of(node));
     } else {
-      copies_[id] = template_read(graph_, storage, copy(offset_of(node)));
+      copies_[id] = template_read(graph_, storage, linear_form(graph_, copy(offset_of(node))));
     }
   }
 
@@ -154,7 +164,7 @@ class Recognizer {
   NodeId current_value(NodeId storage, Cell& cell) {
     if (cell.value == kNoNode) {
       cell.needs_old_value = true;
-      cell.value = template_read(graph_, storage, build(graph_, cell.offset));
+      cell.value = template_read(graph_, storage, cell.offset);
     }
     return cell.value;
   }

@@ -1,9 +1,12 @@
 // Finds the kernel in a loop nest, whether rangeify wrote it or a person did.
 #pragma once
 
+#include <optional>
+
 #include <map>
 #include <string>
 
+#include "loops/nest/nest.h"
 #include "schedule/kernel.h"
 
 namespace uir::tiler {

@@ -2,28 +2,37 @@
 // through all the kernels a few rows at a time, which keeps the data in cache, or on many threads.
 #pragma once
 
+#include <optional>
 #include <set>
 
-#include "schedule/writer.h"
+#include "schedule/kernel.h"
 
 namespace uir::tiler {
 
 struct Rows {
   int64_t count = 0;
   // Each kernel's outermost kept loop. A row is trips / count of its trips.
-  Loops leads;
+  DimList leads;
   // For each storage that moves with the rows: how far apart they are in it.
   std::map<NodeId, int64_t> strides;
   bool suit_threads = false;  // the language's rule for thread loops is stricter than independence
+
+  int64_t trips_per_row(size_t kernel) const { return leads[kernel].trips / count; }
 };
 
 // None unless there are several rows, and each has its own part of all that the kernels write.
-std::optional<Rows> find_rows(Tiling& tiling, std::span<const Kernel> kernels);
+std::optional<Rows> find_rows(const Graph& graph, Bounds& bounds, Kernels kernels);
+
+// The same, for the rows that these loops of the kernels make.
+std::optional<Rows> rows_along(const Graph& graph, Bounds& bounds, Kernels kernels, DimList leads);
+
+// A root that needs one kernel of a fused loop gets them all, so none may bring an error along.
+bool may_fail(const Graph& graph, Bounds& bounds, const Kernel& kernel);
 
 // Checks that all the accesses of one row stay within a stretch that no other row touches.
 class Slices {
  public:
-  explicit Slices(Tiling& tiling) : tiling_(tiling) {}
+  Slices(const Graph& graph, Bounds& bounds) : graph_(graph), bounds_(bounds) {}
 
   // A row is `trips_per_row` trips of `counter`. `is_outside` tells the values that are the same
   // for all rows. Returns whether the storage's accesses still pass.
@@ -40,13 +49,9 @@ class Slices {
     Interval reach;
   };
 
-  Tiling& tiling_;
+  const Graph& graph_;
+  Bounds& bounds_;
   std::map<NodeId, Slice> slices_;
 };
-
-// The kernels on `size` rows from `first`. Each of `temporaries` is replaced by an alloc that holds
-// only those rows, in the kernels and in the set.
-std::vector<Kernel> slice_rows(Tiling& tiling, std::span<const Kernel> kernels, const Rows& rows,
-                               const Linear& first, int64_t size, std::set<NodeId>& temporaries);
 
 }  // namespace uir::tiler

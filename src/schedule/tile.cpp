@@ -1,187 +1,194 @@
-// The whole pass. Each loop nest with enough work is recognized as a kernel (recognize.h). Kernels
-// that feed each other are fused by rows (fusion.h), and each is written by the strategy that suits
-// it (strategies.h). A loop that is no kernel stays as it is, and the loops in it are tried.
 #include "schedule/tile.h"
 
 #include <algorithm>
-#include <utility>
 
 #include <fmt/core.h>
 
-#include "loops/nest/accesses.h"
-#include "schedule/fusion.h"
-#include "schedule/recognize.h"
-#include "schedule/strategies.h"
+#include "ir/error.h"
+#include "schedule/choose/choose.h"
+#include "schedule/lower/lower.h"
+#include "schedule/table.h"
 
 namespace uir {
 namespace tiler {
 namespace {
 
-bool is_loop(const Graph& graph, const Statement& statement) {
-  return graph[statement.node].op == Op::Range;
-}
-
-// How often the busiest statement runs. A trip count that is not known counts as one.
-int64_t work_of(const Graph& graph, const Statement& statement) {
-  if (!is_loop(graph, statement)) return 1;
-  int64_t inner = 1;
-  for (const Statement& child : statement.body) inner = std::max(inner, work_of(graph, child));
-  const int64_t trips = graph.integer_value(graph[statement.node].operands[0]).value_or(1);
-  return saturating_product(inner, std::max<int64_t>(trips, 1));
+void collect_runs(const std::vector<Part>& parts, std::vector<const Run*>& runs) {
+  for (const Part& part : parts) {
+    if (part.run.size() > 0) runs.push_back(&part.run);
+    collect_runs(part.inside, runs);
+  }
 }
 
 class Tiler {
  public:
   Tiler(Nest& nest, const TileOptions& options)
       : nest_(nest),
+        options_(options),
         graph_(nest.program.graph),
         builder_(nest),
         bounds_(graph_),
-        tiling_{graph_, builder_, bounds_, options},
-        accesses_(count_accesses(graph_, nest.body)) {}
+        accesses_(count_accesses(graph_, nest.body)),
+        table_(nest.program) {}
 
-  std::vector<Decision> run() && {
-    set_aside_lightest();
-    tile_block(nest_.body);
+  Tiled run() && {
+    const std::vector<Part> parts =
+        find_kernels(graph_, bounds_, nest_.body,
+                     {options_.min_work, options_.given != nullptr, accesses_, tiled_.decisions});
+    std::vector<const Run*> runs;
+    collect_runs(parts, runs);
+    if (options_.given) table_.add_file(*options_.given, runs);
+    // The choices are all made before any is entered, so that a file's are the only ones seen.
+    std::vector<Choice> choices;
+    for (const Run* run : runs) choose(*run, choices);
+    for (Choice& choice : choices)
+      table_.add(std::move(choice.schedule), *choice.run, choice.first);
+
+    write(parts);
+    if (const Schedule* entry = table_.unused_entry())
+      options_.given->refuse(entry->line,
+                             "this entry is never used, since a `fuse` has its kernels");
     nest_.body = std::move(builder_).finish();
-    return std::move(decisions_);
+    tiled_.schedules = table_.used();
+    return std::move(tiled_);
   }
 
  private:
-  // Consecutive kernels, and the statements that they came from.
-  struct Run {
-    std::vector<Kernel> kernels;
-    Block statements;
+  struct Choice {
+    Schedule schedule;
+    const Run* run;
+    size_t first;
   };
 
-  void set_aside_lightest() {
-    std::vector<std::pair<int64_t, NodeId>> by_work;
-    for (const Statement& statement : nest_.body) {
-      if (is_loop(graph_, statement))
-        by_work.emplace_back(-work_of(graph_, statement), statement.node);
-    }
-    std::ranges::sort(by_work);
-    for (size_t i = tiling_.options.most_nests; i < by_work.size(); ++i)
-      set_aside_.insert(by_work[i].second);
+  Chooser chooser_for(const Run& run) {
+    return {
+        options_.machine, {graph_, bounds_, options_.fast_math, run.in_thread}, options_.threads};
   }
 
-  void tile_block(const Block& block) {
-    Run run;
-    for (const Statement& statement : block) {
-      const bool is_heavy = is_loop(graph_, statement) && is_worth_trying(statement);
-      if (is_heavy && add_kernels(statement, run)) continue;
-      write_run(std::exchange(run, {}));
-      if (!is_heavy) {
-        builder_.append(statement);
+  bool is_open_to_choice(const Run& run, size_t i) {
+    return !run.is_light[i] && run.kernels[i].work() >= options_.plain_below &&
+           table_.find(run, i) == nullptr;
+  }
+
+  void choose(const Run& run, std::vector<Choice>& choices) {
+    const Chooser chooser = chooser_for(run);
+    for (size_t first = 0, end = 0; first < run.size();) {
+      for (end = std::max(end, first); end < run.size() && is_open_to_choice(run, end);) ++end;
+      if (end == first) {
+        const Schedule* given = table_.find(run, first);
+        first += given == nullptr ? 1 : given->kernel_count();
         continue;
       }
-      builder_.begin_loop(statement.node);
-      tile_block(statement.body);
+      const Kernels open = Kernels(run.kernels).subspan(first, end - first);
+      const Kernels together = open.first(chooser.fusable_prefix(open));
+      for (const Kernel& kernel : together) tiled_.works.push_back(kernel.work());
+      for (Schedule& schedule : chooser.choose(together)) {
+        choices.push_back({std::move(schedule), &run, first});
+        first += choices.back().schedule.kernel_count();
+      }
+    }
+  }
+
+  void write(const std::vector<Part>& parts) {
+    for (const Part& part : parts) {
+      for (size_t first = 0; first < part.run.size();) first += write(part.run, first);
+      if (part.other == nullptr) continue;
+      if (part.inside.empty()) {
+        builder_.append(*part.other);
+        continue;
+      }
+      builder_.begin_loop(part.other->node);
+      write(part.inside);
       builder_.end_loop();
     }
-    write_run(run);
   }
 
-  bool is_worth_trying(const Statement& loop) {
-    const int64_t work = work_of(graph_, loop);
-    if (work < tiling_.options.min_work) {
-      decide(loop, fmt::format("is left alone: its work of {} is below --min-work={}", work,
-                               tiling_.options.min_work));
-      return false;
+  // Returns how many kernels it has written.
+  size_t write(const Run& run, size_t first) {
+    const Kernel& kernel = run.kernels[first];
+    if (table_.find(run, first) == nullptr) {
+      if (run.is_light[first]) {
+        const Statement& loop = *run.statements[first];
+        tiled_.decisions.push_back(
+            {graph_[loop.node].origin, too_light(work_of(graph_, loop), options_.min_work)});
+        builder_.append(loop);
+        return 1;
+      }
+      table_.add(kernel.work() < options_.plain_below
+                     ? Schedule{.remark = "is left as plain loops: the C would pass --max-bytes"}
+                     : chooser_for(run).choose({&kernel, 1}).front(),
+                 run, first);
     }
-    if (!set_aside_.contains(loop.node)) return true;
-    decide(loop, "is left alone: the C would pass --max-bytes");
-    return false;
+    Schedule& schedule = *table_.find(run, first);
+    const Kernels kernels = Kernels(run.kernels).subspan(first, schedule.kernel_count());
+    lower_run(kernels, schedule,
+              own_storage(std::span(run.statements).subspan(first, kernels.size())));
+    table_.mark_used(schedule, kernels);
+    explain(schedule, kernels, "");
+    return kernels.size();
   }
 
-  bool add_kernels(const Statement& loop, Run& run) {
-    Recognized whole = recognize(graph_, loop, accesses_);
-    if (whole.kernel) {
-      run.kernels.push_back(std::move(*whole.kernel));
-      run.statements.push_back(loop);
-      return true;
+  // The allocs that nothing but these statements uses.
+  std::set<NodeId> own_storage(std::span<const Statement* const> statements) const {
+    AccessCounts counts;
+    for (const Statement* statement : statements) {
+      for (const auto& [storage, count] : count_accesses(graph_, {statement, 1}))
+        counts[storage] += count;
     }
-    if (add_distributed(loop, run)) return true;
-    decide(loop, fmt::format("is not tiled as a whole: {}", whole.obstacle));
-    return false;
-  }
-
-  // A loop whose trips keep to their own rows can run once for each loop in it. That finds the
-  // matmul that clears a row and then adds to it.
-  bool add_distributed(const Statement& loop, Run& run) {
-    if (loop.body.size() < 2 || !keeps_to_own_rows(loop)) return false;
-    std::vector<Kernel> kernels;
-    for (const Statement& inner : loop.body) {
-      if (!is_loop(graph_, inner)) return false;
-      std::optional<Kernel> kernel = recognize(graph_, {loop.node, {inner}}, accesses_).kernel;
-      if (!kernel) return false;
-      kernels.push_back(std::move(*kernel));
-    }
-    for (size_t i = 0; i < kernels.size(); ++i) {
-      run.kernels.push_back(std::move(kernels[i]));
-      run.statements.push_back(loop.body[i]);
-    }
-    return true;
-  }
-
-  bool keeps_to_own_rows(const Statement& loop) {
-    const std::set<NodeId> written = storage_written_by(graph_, loop);
-    Slices slices(tiling_);
-    const auto is_outside = [&](NodeId id) { return id < loop.node; };
-    return std::ranges::all_of(accesses_in(graph_, loop), [&](NodeId id) {
-      const NodeId storage = storage_of(graph_[id]);
-      return !written.contains(storage) ||
-             slices.add(storage, offset_of(graph_[id]), loop.node, 1, is_outside);
-    });
-  }
-
-  void write_run(const Run& run) {
-    for (size_t first = 0; first < run.kernels.size();) {
-      const std::span<const Kernel> rest = std::span(run.kernels).subspan(first);
-      const size_t count = fusable_prefix(tiling_, rest);
-      write_group(rest.first(count), std::span(run.statements).subspan(first, count));
-      first += count;
-    }
-  }
-
-  void write_group(std::span<const Kernel> kernels, std::span<const Statement> statements) {
     std::set<NodeId> own;
-    for (const auto& [storage, count] : count_accesses(graph_, statements)) {
+    for (const auto& [storage, count] : counts) {
       if (graph_[storage].op == Op::Alloc && count == accesses_.at(storage)) own.insert(storage);
     }
-    const OriginScope scope(graph_, kernels.back().origin);
-    std::vector<std::string> outcomes;
-    builder_.as_one_statement([&] { outcomes = write_together(tiling_, kernels, own); });
-    for (size_t i = 0; i < kernels.size(); ++i)
-      decisions_.push_back({kernels[i].origin, outcomes[i]});
+    return own;
   }
 
-  void decide(const Statement& loop, std::string text) {
-    decisions_.push_back({graph_[loop.node].origin, std::move(text)});
+  void lower_run(Kernels kernels, Schedule& schedule, const std::set<NodeId>& own) {
+    const Choose choose = [&](Kernels open, const Surroundings& surroundings) {
+      return Chooser(options_.machine, surroundings, /*threads=*/false).choose(open);
+    };
+    int64_t bodies_left = kMostBodies;
+    const Site site{.builder = builder_,
+                    .bounds = bounds_,
+                    .choose = choose,
+                    .fast_math = options_.fast_math,
+                    .bodies_left = bodies_left};
+    const OriginScope scope(graph_, kernels.back().origin);
+    try {
+      builder_.as_one_statement([&] { lower(site, kernels, schedule, own); });
+    } catch (const IllegalStep& error) {
+      if (schedule.line == kNoStatement) throw InternalError(kernels.back().origin, error.what());
+      options_.given->refuse(error.line == kNoStatement ? schedule.line : error.line, error.what());
+    }
+  }
+
+  void explain(const Schedule& schedule, Kernels kernels, const std::string& around) {
+    if (!schedule.fuse) {
+      const std::string text = schedule.line == kNoStatement
+                                   ? schedule.remark
+                                   : fmt::format("follows line {} of {}", schedule.line + 1,
+                                                 options_.given->source->name);
+      tiled_.decisions.push_back({kernels.front().origin, text + around});
+      return;
+    }
+    for (const Schedule& member : schedule.members) {
+      explain(member, kernels, (schedule.remark.empty() ? "" : "; " + schedule.remark) + around);
+      kernels = kernels.subspan(member.kernel_count());
+    }
   }
 
   Nest& nest_;
+  const TileOptions& options_;
   Graph& graph_;
   Builder builder_;
   Bounds bounds_;
-  Tiling tiling_;
-  AccessCounts accesses_;
-  std::set<NodeId> set_aside_;
-  std::vector<Decision> decisions_;
+  const AccessCounts accesses_;
+  ScheduleTable table_;
+  Tiled tiled_;
 };
 
 }  // namespace
 }  // namespace tiler
 
-bool has_heavy_loops(const Nest& nest, const TileOptions& options) {
-  const Graph& graph = nest.program.graph;
-  return std::ranges::any_of(nest.body, [&](const Statement& statement) {
-    return tiler::is_loop(graph, statement) && tiler::work_of(graph, statement) >= options.min_work;
-  });
-}
-
-std::vector<Decision> tile(Nest& nest, const TileOptions& options) {
-  return tiler::Tiler(nest, options).run();
-}
+Tiled tile(Nest& nest, const TileOptions& options) { return tiler::Tiler(nest, options).run(); }
 
 }  // namespace uir

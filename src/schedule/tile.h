@@ -1,30 +1,36 @@
-// Plain loops become fast loops: fused, blocked, packed, and marked for vectors and threads.
+// Plain loops become fast loops, in three steps: recognize the kernels (runs.h), give each a
+// schedule from a file or from the chooser (table.h, choose/), and lower them (lower/).
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "loops/nest/decision.h"
 #include "loops/nest/nest.h"
-#include "loops/nest/target.h"
+#include "schedule/choose/machine.h"
+#include "schedule/text.h"
 
 namespace uir {
 
 struct TileOptions {
-  Target target = target_named("native");
+  static constexpr int64_t kMinWork = 2048;
+
+  tiler::Machine machine;
   // Nests whose innermost statement runs fewer times than this are left alone.
-  int64_t min_work = 2048;
+  int64_t min_work = kMinWork;
+  // Kernels with less work than this get an empty schedule, for the sake of short C.
+  int64_t plain_below = 0;
   bool fast_math = false;  // f32 sums may be reassociated
   bool threads = false;
-  // Two ways to shorter C: edges overlap their neighbours or stay plain loops and there are fewer
-  // sizes of block, and only so many of the heaviest nests are tiled.
-  bool short_code = false;
-  size_t most_nests = SIZE_MAX;
+  std::shared_ptr<const tiler::ScheduleFile> given;
 };
 
-// Whether any loop has work enough to be tiled.
-bool has_heavy_loops(const Nest& nest, const TileOptions& options);
+struct Tiled {
+  std::vector<Decision> decisions;         // what was done to each loop nest, or why nothing was
+  std::vector<tiler::Schedule> schedules;  // one for each distinct kernel, or run of fused ones
+  std::vector<int64_t> works;              // of each kernel that the chooser gave steps to
+};
 
-// The nest must have no tensor ops. Returns what was done to each loop nest, or why nothing was.
-std::vector<Decision> tile(Nest& nest, const TileOptions& options);
+// The nest must have no tensor ops. Throws InvalidProgram for a fault in the given schedules.
+Tiled tile(Nest& nest, const TileOptions& options);
 
 }  // namespace uir

@@ -28,9 +28,9 @@ int main(int argc, char** argv) {
   tool.option(
       ",O", "0|2", [&](const std::string& level) { compiling.optimize = level != "0"; },
       "with --native: 0 leaves out simplify and tile");
-  tool.option("min-work", "N", compiling.render.tile.min_work,
+  tool.option("min-work", "N", compiling.render.min_work,
               "with --native: leave smaller loop nests alone");
-  tool.flag("threads", compiling.render.tile.threads, "with --native: add thread loops");
+  tool.flag("threads", compiling.render.threads, "with --native: add thread loops");
   cli::add_code_options(tool, compiling.render);
   return tool.run(argc, argv, [&] { return run_session(tool.read_program(), options, tool); });
 }

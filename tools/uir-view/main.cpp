@@ -32,11 +32,11 @@ int main(int argc, char** argv) {
       Program program = tool.read_program();
       const Header header = program.header;
       const auto stages = run_stages(std::move(program), tool.warnings_given(), options);
-      tool.write(to_html(header, options.tile.target, stages));
+      tool.write(to_html(header, options.target_for(header), stages));
       return cli::kOk;
     } catch (const InvalidProgram& error) {
       const Stage source = source_stage(list_source(*error.source, error.errors));
-      tool.write(to_html(error.source->header, options.tile.target, {source}));
+      tool.write(to_html(error.source->header, options.target_for(error.source->header), {source}));
       throw;
     }
   });

@@ -17,7 +17,7 @@
 #include "dev/grade/guarded_kernel.h"
 #include "dev/grade/rendered.h"
 #include "dev/grade/test_folder.h"
-#include "driver/render.h"
+#include "driver/size_limit.h"
 #include "lang/check/test_file.h"
 #include "lang/text/parse.h"
 

@@ -21,9 +21,10 @@ constexpr size_t kTrialsWithBuffers = 2;  // on their own data, and on random da
 constexpr size_t kTrialsWithParams = 60;
 
 RenderOptions render_options(const Route& route) {
-  const Target& target = target_named(route.target);
-  return {.tile = {.target = target, .min_work = 0, .threads = route.threads},
-          .emit = {.target = target},
+  return {.target = route.target,
+          .threads = route.threads,
+          .min_work = 0,
+          .tiny_caches = true,
           .max_bytes = 0};
 }
 

@@ -1,177 +1,50 @@
 // Each transformation, at sizes that leave edges, as .uir and as C, on every target.
 #include <array>
 #include <cmath>
-#include <functional>
+#include <random>
 #include <regex>
 
-#include <gmock/gmock.h>
-
-#include "driver/render.h"
-#include "loops/nest/linearize.h"
-#include "run/native/loaded_kernel.h"
-#include "run/native/native_run.h"
-#include "unit/common/same_meaning.h"
-#include "unit/common/tensors.h"
+#include "driver/size_limit.h"
+#include "loops/rangeify/rangeify.h"
+#include "unit/schedule/kernels.h"
 
 namespace uir {
 namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-using Value = Tensors::Value;
 
-// for i, k, j: C[i][j] += A[i][k] * B[k][j], after a loop over j that clears the row.
-constexpr const char* kClearThenAdd = R"(
-  %A = buffer 91 dtype=f32 slot=0
-  %B = buffer 481 dtype=f32 slot=1
-  %C = buffer 259 dtype=f32 slot=2
-  %i = range 7
-  %row = mul %i 37
-  %z = range 37
-  %z_off = add %row %z
-  %z_at = shrink %C %z_off shape=[]
-  %clear = store %z_at 0.0
-  %cleared = end %clear %z
-  %C1 = after %C %cleared
-  %k = range 13
-  %j = range 37
-  %a_row = mul %i 13
-  %a_off = add %a_row %k
-  %a_at = shrink %A %a_off shape=[]
-  %a = load %a_at
-  %b_row = mul %k 37
-  %b_off = add %b_row %j
-  %b_at = shrink %B %b_off shape=[]
-  %b = load %b_at
-  %c_off = add %row %j
-  %c_at = shrink %C1 %c_off shape=[]
-  %old = load %c_at
-  %term = mul %a %b
-  %new = add %old %term
-  %put = store %c_at %new
-  %j_end = end %put %j
-  %k_end = end %j_end %k
-  %i_end = end %k_end %i
-  %C2 = after %C %i_end)";
-
-struct Case {
-  const char* name;
-  const char* decision;  // what --explain must say
-  std::function<Value(Tensors&)> result;
-  DType dtype = DType::F32;
-
-  std::string source() const {
-    Tensors t(dtype);
-    return result ? t.output(result(t)) : kClearThenAdd;
-  }
-};
-
-Value product(Tensors& t, const Shape& left, const Shape& right) {
-  const Value a = t.input(left);
-  return matmul(a, t.input(right));
+TileOptions tiny(std::string_view target) {
+  return {.machine = tiler::with_tiny_caches(tiler::machine_for(target)), .min_work = 0};
 }
 
-Value attention(Tensors& t) {
-  const Value weights = softmax(product(t, {91, 3}, {3, 21}), -1);
-  return matmul(weights, t.input({21, 5}));
-}
+TileOptions shipping(std::string_view target) { return {.machine = tiler::machine_for(target)}; }
 
-std::vector<Case> cases() {
-  return {
-      {"Matmul", "is a contraction",
-       [](Tensors& t) {
-         return product(t, {13, 9}, {9, 149});
-       }},
-      {"IntegerMatmul", "is a contraction",
-       [](Tensors& t) {
-         return product(t, {5, 3}, {3, 19});
-       },
-       DType::I32},
-      {"LongFold", "with the fold in blocks",
-       [](Tensors& t) {
-         return product(t, {3, 139}, {139, 17});
-       }},
-      {"TransposedOperandsAndEpilogue", "is a contraction",
-       [](Tensors& t) {
-         const Value a = transposed(t.input({19, 8}));
-         return maximum(matmul(a, transposed(t.input({131, 19}))), 0);
-       }},
-      {"StagedOperand", "with the row operand staged",
-       [](Tensors& t) {
-         const Value a = transposed(t.input({17, 19}));
-         return matmul(a, t.input({17, 389}));
-       }},
-      {"ScatteredResult", "is a contraction",
-       [](Tensors& t) {
-         return transposed(product(t, {3, 5}, {5, 32}));
-       }},
-      {"HandWritten", "is a contraction", nullptr},
-      {"Convolution", "is a contraction",
-       [](Tensors& t) {
-         return t.convolved(t.input({2, 3, 18}), 7);
-       }},
-      {"Transpose", "is transposed in squares",
-       [](Tensors& t) {
-         return transposed(t.input({35, 19}));
-       }},
-      {"IntegerTranspose", "is transposed in squares",
-       [](Tensors& t) {
-         const Value x = t.input({17, 17});
-         return x + transposed(x);
-       },
-       DType::I32},
-      {"ColumnSums", "columns at a time",
-       [](Tensors& t) {
-         return sum(t.input({41, 37}), {0});
-       }},
-      {"RowSums", "each keeps its order",
-       [](Tensors& t) {
-         return sum(t.input({27, 35}), {1});
-       }},
-      {"RowMaxima", "each in interleaved parts",
-       [](Tensors& t) {
-         return reduce(t.input({19, 37}), Op::Max, {1});
-       }},
-      {"IntegerSum", "is folded in interleaved parts",
-       [](Tensors& t) { return sum(t.input({157}), {0}); }, DType::I32},
-      {"Math", "runs in vectors",
-       [](Tensors& t) { return apply(Op::Sin, apply(Op::Sqrt, t.input({83}))); }},
-      {"Softmax", "kernels are fused",
-       [](Tensors& t) {
-         return softmax(t.input({35, 43}), -1);
-       }},
-      {"Attention", "kernels are fused", attention},
-  };
-}
-
-RenderOptions eager(const Target& target) {
-  return {.tile = {.target = target, .min_work = 0}, .emit = {.target = target}, .max_bytes = 0};
-}
-
-struct Tiled {
+struct Result {
   std::string text;
   std::string explanation;
+  std::string schedule;
 };
 
-Tiled tiled(const std::string& source, const RenderOptions& options) {
-  const Tuned tuned = tune(linearize(read_program(source)), options);
-  return {text_of(tuned.nest), explain(tuned.nest.program, tuned.decisions)};
-}
-
-testing::AssertionResult c_agrees(const std::string& source, const std::string& code) {
-  const Program program = read_program(source);
-  const LoadedKernel kernel(code, program.buffers.size());
-  return agree({program, program, {.trials = 4}, [&](const RunInputs& inputs) {
-                  return final_buffers(kernel, program, inputs);
-                }});
+Result tiled(const std::string& source, const TileOptions& options) {
+  Nest nest = linearize(read_program(source));
+  rangeify(nest);
+  const Tiled done = tile(nest, options);
+  return {text_of(nest), explain(nest.program, done.decisions),
+          tiler::print_schedules(done.schedules)};
 }
 
 // GNU C vectors of any width build for any CPU. So where this CPU lacks a target's instructions,
 // its vector body still runs without them.
-Target runnable(const char* name) {
-  const Target& target = target_named(name);
-  if (target.lanes <= target_named("native").lanes) return target;
-  return {"wide", target.lanes, target.registers};
+std::string c_of(const std::string& loops, std::string_view name) {
+  Target target = target_named(name);
+  if (target.lanes > target_named("native").lanes)
+    target = {"wide", target.lanes, target.registers};
+  return emit_c(linearize(read_program(loops)), {.target = target}).code;
+}
+
+std::string c_of(const std::string& source, const TileOptions& options) {
+  return c_of(tiled(source, options).text, options.machine.target);
 }
 
 class Tile : public testing::TestWithParam<Case> {};
@@ -179,7 +52,7 @@ class Tile : public testing::TestWithParam<Case> {};
 TEST_P(Tile, KeepsEveryBitOnEveryTarget) {
   const std::string source = GetParam().source();
   for (const Target& target : all_targets()) {
-    const Tiled result = tiled(source, eager(target));
+    const Result result = tiled(source, tiny(target.name));
     EXPECT_THAT(result.explanation, HasSubstr(GetParam().decision)) << target.name;
     EXPECT_THAT(result.text, HasSubstr("axis=upcast"));
     EXPECT_THAT(result.text, Not(HasSubstr("axis=thread")));
@@ -188,27 +61,27 @@ TEST_P(Tile, KeepsEveryBitOnEveryTarget) {
 }
 
 TEST_P(Tile, KeepsEveryBitOnThreads) {
-  RenderOptions options = eager(target_named("avx2"));
-  options.tile.threads = true;
+  TileOptions options = tiny("avx2");
+  options.threads = true;
   const std::string source = GetParam().source();
   EXPECT_TRUE(same_meaning(source, tiled(source, options).text));
 }
 
-TEST_P(Tile, ShortCodeKeepsEveryBit) {
+TEST_P(Tile, FewerTailsKeepEveryBit) {
   const std::string source = GetParam().source();
   for (const bool threads : {false, true}) {
-    RenderOptions options = eager(target_named("sse2"));
-    options.tile.short_code = true;
-    options.tile.threads = threads;
+    TileOptions options = tiny("sse2");
+    options.machine = tiler::with_fewer_tails(options.machine);
+    options.threads = threads;
     const std::string text = tiled(source, options).text;
     EXPECT_TRUE(same_meaning(source, text)) << threads;
-    EXPECT_TRUE(c_agrees(source, render(read_program(text), options).c.code)) << threads;
+    EXPECT_TRUE(c_agrees(source, c_of(text, "sse2"))) << threads;
   }
 }
 
 TEST_P(Tile, StaysCloseWithFastMath) {
-  RenderOptions options = eager(target_named("avx2"));
-  options.tile.fast_math = true;
+  TileOptions options = tiny("avx2");
+  options.fast_math = true;
   const std::string source = GetParam().source();
   EXPECT_TRUE(same_meaning(source, tiled(source, options).text, 1e-2));
 }
@@ -216,19 +89,70 @@ TEST_P(Tile, StaysCloseWithFastMath) {
 TEST_P(Tile, TheCKeepsEveryBit) {
   const std::string source = GetParam().source();
   for (const char* name : {"avx512", "avx2", "sse2", "generic"}) {
-    const RenderOptions options = eager(runnable(name));
-    const std::string code = render(read_program(tiled(source, options).text), options).c.code;
-    EXPECT_TRUE(c_agrees(source, code)) << name;
+    EXPECT_TRUE(c_agrees(source, c_of(source, tiny(name)))) << name;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Strategies, Tile, testing::ValuesIn(cases()),
+TEST_P(Tile, ItsSavedScheduleGivesTheSameLoops) {
+  const std::string source = GetParam().source();
+  TileOptions options = tiny("avx2");
+  options.threads = true;
+  const Result chosen = tiled(source, options);
+  TileOptions replay = shipping("avx512");
+  replay.min_work = 0;
+  replay.given =
+      std::make_shared<tiler::ScheduleFile>(tiler::read_schedules(chosen.schedule, "saved"));
+  EXPECT_EQ(tiled(source, replay).text, chosen.text);
+}
+
+INSTANTIATE_TEST_SUITE_P(Choosers, Tile, testing::ValuesIn(cases()),
                          [](const auto& test) { return test.param.name; });
+
+// These are too large to interpret, so the C of the plain loops is the judge.
+TEST(Tiling, TheBlocksThatShipKeepEveryBit) {
+  const auto programs = std::to_array<std::pair<const char*, std::function<Value(Tensors&)>>>({
+      {"with the fold in blocks", [](Tensors& t) { return product(t, {2100, 2051}, {2051, 19}); }},
+      {"columns packed", [](Tensors& t) { return product(t, {37, 700}, {700, 333}); }},
+      {"row operand staged", [](Tensors& t) {
+         const Value a = transposed(t.input({900, 41}));
+         return matmul(a, t.input({900, 261}));
+       }},
+      {"is transposed", [](Tensors& t) { return transposed(t.input({531, 277})); }},
+      {"columns at a time", [](Tensors& t) { return sum(t.input({70, 2500}), {0}); }},
+      {"kernels are fused", [](Tensors& t) {
+         const Value weights = softmax(product(t, {300, 24}, {24, 523}), -1);
+         return matmul(weights, t.input({523, 24}));
+       }},
+  });
+  for (const auto& [decision, result] : programs) {
+    Tensors t;
+    const std::string source = t.output(result(t));
+    const Program program = read_program(source);
+    RunInputs inputs;
+    for (size_t i = 0; i < program.buffers.size(); ++i) {
+      std::vector<float> values(program.graph[program.buffers[i]].size());
+      std::mt19937 random(i);
+      for (float& value : values) value = static_cast<float>(random() % 2001) / 997 - 1;
+      inputs.buffers[i] = Tensor::of(values).bits;
+    }
+    const auto buffers_after = [&](const std::string& code) {
+      return final_buffers(LoadedKernel(code, program.buffers.size()), program, inputs);
+    };
+    TileOptions plain = shipping("generic");
+    plain.min_work = INT64_MAX;
+    const std::vector<Tensor> expected = buffers_after(c_of(source, plain));
+    for (const char* name : {"avx512", "avx2"}) {
+      const Result fast = tiled(source, shipping(name));
+      EXPECT_THAT(fast.explanation, HasSubstr(decision));
+      EXPECT_TRUE(buffers_after(c_of(fast.text, name)) == expected) << decision << " for " << name;
+    }
+  }
+}
 
 TEST(Tiling, TheFallbackKeepsEveryBit) {
   Tensors t;
   const std::string source = t.output(softmax(product(t, {19, 5}, {5, 37}), -1));
-  std::string code = render(read_program(source), eager(target_named("avx2"))).c.code;
+  std::string code = render(read_program(source), {.target = "avx2", .min_work = 0}).c.code;
   code.replace(code.find("__x86_64__"), 10, "ANOTHER_CPU");
   EXPECT_TRUE(c_agrees(source, code));
 }
@@ -245,10 +169,10 @@ TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
 TEST(Tiling, LongRowsThatKeepNoOrderAreFusedAFewAtATime) {
   Tensors t;
   const std::string source = t.output(softmax(t.input({70, 1029}), -1));
-  const RenderOptions exact{.tile = {.target = target_named("avx2")}};
-  RenderOptions fast = exact;
-  fast.tile.fast_math = true;
-  const Tiled result = tiled(source, fast);
+  const TileOptions exact = shipping("avx2");
+  TileOptions fast = exact;
+  fast.fast_math = true;
+  const Result result = tiled(source, fast);
   EXPECT_THAT(result.explanation, HasSubstr("on 2 of 70 rows"));
   EXPECT_TRUE(same_meaning(source, result.text, 1e-2));
   EXPECT_THAT(tiled(source, exact).explanation, HasSubstr("on 16 of 70 rows"));
@@ -264,10 +188,11 @@ TEST(Tiling, NothingOverlapsInPlace) {
   const tensor::Memory sums = t.buffer({13, 67});
   sums.store(sums.load() + product(t, {13, 3}, {3, 67}));
   for (const Target& target : all_targets()) {
-    for (const bool short_code : {false, true}) {
-      RenderOptions options = eager(target);
-      options.tile.short_code = short_code;
-      EXPECT_TRUE(same_meaning(t.text(), tiled(t.text(), options).text)) << target.name;
+    for (const bool fewer_tails : {false, true}) {
+      TileOptions options = tiny(target.name);
+      if (fewer_tails) options.machine = tiler::with_fewer_tails(options.machine);
+      const Result result = tiled(t.text(), options);
+      ASSERT_TRUE(same_meaning(t.text(), result.text)) << target.name << result.schedule;
     }
   }
 }
@@ -276,7 +201,7 @@ TEST(Tiling, LeftoverRowsNeedNoCodeOfTheirOwn) {
   const auto exp2_count = [](int64_t rows) {
     Tensors t;
     const std::string source = t.output(softmax(t.input({rows, 512}), -1));
-    return count_of(tiled(source, {.tile = {.target = target_named("avx2")}}).text, "exp2");
+    return count_of(tiled(source, shipping("avx2")).text, "exp2");
   };
   EXPECT_EQ(exp2_count(1021), exp2_count(1024));
 }
@@ -284,10 +209,10 @@ TEST(Tiling, LeftoverRowsNeedNoCodeOfTheirOwn) {
 TEST(Tiling, PanelsArePackedOnceForAllBlocks) {
   Tensors t;
   const std::string source = t.output(attention(t));
-  const std::string code = render(read_program(source), eager(target_named("sse2"))).c.code;
+  const std::string code = c_of(source, tiny("sse2"));
   const size_t blocks = code.find("for (ptrdiff_t block = ");
   ASSERT_NE(blocks, std::string::npos);
-  const std::regex packing(R"(\n *(\*\(f32x4 \*\)&?)?\w+_panels\w*(\[.*\])? = )");
+  const std::regex packing(R"(\n *(\*\(f32x4 \*\)&?)?\w+_copy\w*(\[.*\])? = )");
   EXPECT_TRUE(std::regex_search(code.substr(0, blocks), packing));
   EXPECT_FALSE(std::regex_search(code.substr(blocks), packing));
 }
@@ -313,7 +238,7 @@ TEST(Tiling, VectorExp2AndMaxKeepEveryBitAtTheEdges) {
   const Program program = read_program(t.output(apply(Op::Exp2, x)));
   const RunInputs inputs{.buffers = {{0, Tensor::of(xs).bits}, {1, Tensor::of(ys).bits}}};
   for (const char* name : {"avx512", "avx2", "sse2"}) {
-    const std::string code = render(read_program(t.text()), eager(runnable(name))).c.code;
+    const std::string code = c_of(t.text(), tiny(name));
     for (const char* compiler : {"gcc", "clang"}) {
       const LoadedKernel kernel(code, program.buffers.size(), {compiler});
       EXPECT_TRUE(final_buffers(kernel, program, inputs) ==
@@ -325,12 +250,12 @@ TEST(Tiling, VectorExp2AndMaxKeepEveryBitAtTheEdges) {
 
 TEST(Tiling, ThreadsShareOutRows) {
   Tensors t;
-  RenderOptions options = eager(target_named("sse2"));
-  options.tile.threads = true;
+  TileOptions options = tiny("sse2");
+  options.threads = true;
   const std::string source = t.output(softmax(product(t, {33, 5}, {5, 21}), -1));
   const std::string text = tiled(source, options).text;
   EXPECT_THAT(text, HasSubstr("axis=thread"));
-  EXPECT_TRUE(c_agrees(source, render(read_program(text), options).c.code));
+  EXPECT_TRUE(c_agrees(source, c_of(text, "sse2")));
 }
 
 TEST(Tiling, SpareLanesDoNotDivideByTheirZeros) {
@@ -338,12 +263,12 @@ TEST(Tiling, SpareLanesDoNotDivideByTheirZeros) {
   const Value top = expand(t.input({2, 3, 1}), {2, 3, 3});
   const Value bottom = maximum(expand(t.input({2, 1, 3}), {2, 3, 3}), 1);
   const std::string source = t.output(sum(top / bottom, {0}));
-  EXPECT_TRUE(same_meaning(source, tiled(source, eager(target_named("avx2"))).text));
+  EXPECT_TRUE(same_meaning(source, tiled(source, tiny("avx2")).text));
 }
 
 TEST(Tiling, LittleWorkIsLeftAlone) {
   Tensors t;
-  const Tiled result = tiled(t.output(product(t, {8, 8}, {8, 8})), {});
+  const Result result = tiled(t.output(product(t, {8, 8}, {8, 8})), shipping("avx2"));
   EXPECT_THAT(result.text, Not(HasSubstr("upcast")));
   EXPECT_THAT(result.explanation, HasSubstr("below --min-work"));
 }
@@ -359,7 +284,7 @@ TEST(Tiling, ALoopThatCarriesAValueIsLeftAlone) {
     %put = store %to %value
     %done = end %put %i
     %x1 = after %x %done)";
-  EXPECT_THAT(tiled(source, eager(target_named("avx2"))).explanation, HasSubstr("several cells"));
+  EXPECT_THAT(tiled(source, tiny("avx2")).explanation, HasSubstr("several cells"));
 
   // Marked by hand, it is still not vectorized: upcast is only a hint.
   std::string hinted = source;
@@ -374,12 +299,11 @@ TEST(Tiling, AMatmulWithManyEdgesIsTiledWithinTheBudget) {
     const std::string source = t.output(product(t, {rows, depth}, {depth, columns}));
     for (const char* name : {"avx2", "avx512"}) {
       for (const bool threads : {false, true}) {
-        const Target& target = target_named(name);
-        const RenderOptions options{.tile = {.target = target, .threads = threads},
-                                    .emit = {.target = target}};
+        const RenderOptions options{
+            .target = name, .threads = threads, .max_bytes = kGraderMaxBytes};
         const std::string code = render(read_program(source), options).c.code;
         EXPECT_LE(code.size(), kGraderMaxBytes);
-        EXPECT_NE(code.find("_panels"), std::string::npos) << rows << ' ' << name << ' ' << threads;
+        EXPECT_NE(code.find("_copy"), std::string::npos) << rows << ' ' << name << ' ' << threads;
       }
     }
   }

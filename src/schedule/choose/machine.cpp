@@ -1,0 +1,45 @@
+#include "schedule/choose/machine.h"
+
+#include <algorithm>
+#include <array>
+
+#include "loops/nest/target.h"
+
+namespace uir::tiler {
+
+const Machine& machine_for(std::string_view target) {
+  // Target, lanes, registers, vectors of math, vectors of ordered sums.
+  static constexpr auto kMachines = std::to_array<Machine>({
+      {"avx512", 16, 32, 2, 1},
+      {"avx2", 8, 16, 4, 2},
+      {"sse2", 4, 16, 4, 2},
+      {"neon", 4, 32, 4, 2},
+      {"generic", 4, 16, 1, 2},
+  });
+  return kMachines.at(std::ranges::find(kMachines, target_named(target).name, &Machine::target) -
+                      kMachines.begin());
+}
+
+Machine with_fewer_tails(Machine machine) {
+  machine.tile_tail = Tail::Overlap;
+  machine.indices_per_repeat = std::min<int64_t>(machine.indices_per_repeat, 4);
+  machine.fold_block *= 32;
+  machine.blocks_per_copy = INT32_MAX;
+  return machine;
+}
+
+Machine with_tiny_caches(Machine machine) {
+  machine.first_cache = 128;
+  machine.second_cache = 256;
+  machine.fold_block = 32;
+  machine.row_block = 16;
+  machine.rows_per_packing = 2 * machine.lanes;
+  machine.column_block = 8 * machine.lanes;
+  machine.long_row = 2;
+  machine.transpose_block = 2 * machine.lanes;
+  machine.work_for_threads = 0;
+  machine.indices_per_repeat = 2;
+  return machine;
+}
+
+}  // namespace uir::tiler

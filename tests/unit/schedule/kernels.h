@@ -1,0 +1,151 @@
+// Programs that meet each chooser, at sizes that leave edges, and the ways to judge their loops.
+#pragma once
+
+#include <functional>
+
+#include <gmock/gmock.h>
+
+#include "driver/render.h"
+#include "loops/nest/linearize.h"
+#include "run/native/loaded_kernel.h"
+#include "run/native/native_run.h"
+#include "unit/common/same_meaning.h"
+#include "unit/common/tensors.h"
+
+namespace uir {
+
+using Value = Tensors::Value;
+
+// for i, k, j: C[i][j] += A[i][k] * B[k][j], after a loop over j that clears the row.
+constexpr const char* kClearThenAdd = R"(
+  %A = buffer 91 dtype=f32 slot=0
+  %B = buffer 481 dtype=f32 slot=1
+  %C = buffer 259 dtype=f32 slot=2
+  %i = range 7
+  %row = mul %i 37
+  %z = range 37
+  %z_off = add %row %z
+  %z_at = shrink %C %z_off shape=[]
+  %clear = store %z_at 0.0
+  %cleared = end %clear %z
+  %C1 = after %C %cleared
+  %k = range 13
+  %j = range 37
+  %a_row = mul %i 13
+  %a_off = add %a_row %k
+  %a_at = shrink %A %a_off shape=[]
+  %a = load %a_at
+  %b_row = mul %k 37
+  %b_off = add %b_row %j
+  %b_at = shrink %B %b_off shape=[]
+  %b = load %b_at
+  %c_off = add %row %j
+  %c_at = shrink %C1 %c_off shape=[]
+  %old = load %c_at
+  %term = mul %a %b
+  %new = add %old %term
+  %put = store %c_at %new
+  %j_end = end %put %j
+  %k_end = end %j_end %k
+  %i_end = end %k_end %i
+  %C2 = after %C %i_end)";
+
+struct Case {
+  const char* name;
+  const char* decision;  // what --explain must say
+  std::function<Value(Tensors&)> result;
+  DType dtype = DType::F32;
+
+  std::string source() const {
+    Tensors t(dtype);
+    return result ? t.output(result(t)) : kClearThenAdd;
+  }
+};
+
+inline Value product(Tensors& t, const Shape& left, const Shape& right) {
+  const Value a = t.input(left);
+  return matmul(a, t.input(right));
+}
+
+inline Value attention(Tensors& t) {
+  const Value weights = softmax(product(t, {91, 3}, {3, 21}), -1);
+  return matmul(weights, t.input({21, 5}));
+}
+
+inline std::vector<Case> cases() {
+  return {
+      {"Matmul", "is a contraction",
+       [](Tensors& t) {
+         return product(t, {13, 9}, {9, 149});
+       }},
+      {"IntegerMatmul", "is a contraction",
+       [](Tensors& t) {
+         return product(t, {5, 3}, {3, 19});
+       },
+       DType::I32},
+      {"LongFold", "with the fold in blocks",
+       [](Tensors& t) {
+         return product(t, {37, 75}, {75, 17});
+       }},
+      {"TransposedOperandsAndEpilogue", "is a contraction",
+       [](Tensors& t) {
+         const Value a = transposed(t.input({19, 8}));
+         return maximum(matmul(a, transposed(t.input({131, 19}))), 0);
+       }},
+      {"StagedOperand", "with the row operand staged",
+       [](Tensors& t) {
+         const Value a = transposed(t.input({17, 19}));
+         return matmul(a, t.input({17, 389}));
+       }},
+      {"ScatteredResult", "is a contraction",
+       [](Tensors& t) {
+         return transposed(product(t, {3, 5}, {5, 32}));
+       }},
+      {"HandWritten", "is a contraction", nullptr},
+      {"Convolution", "is a contraction",
+       [](Tensors& t) {
+         return t.convolved(t.input({2, 3, 18}), 7);
+       }},
+      {"Transpose", "is transposed in squares",
+       [](Tensors& t) {
+         return transposed(t.input({35, 19}));
+       }},
+      {"IntegerTranspose", "is transposed in squares",
+       [](Tensors& t) {
+         const Value x = t.input({17, 17});
+         return x + transposed(x);
+       },
+       DType::I32},
+      {"ColumnSums", "columns at a time",
+       [](Tensors& t) {
+         return sum(t.input({41, 37}), {0});
+       }},
+      {"RowSums", "each keeps its order",
+       [](Tensors& t) {
+         return sum(t.input({27, 35}), {1});
+       }},
+      {"RowMaxima", "each in interleaved parts",
+       [](Tensors& t) {
+         return reduce(t.input({19, 37}), Op::Max, {1});
+       }},
+      {"IntegerSum", "is folded in interleaved parts",
+       [](Tensors& t) { return sum(t.input({157}), {0}); }, DType::I32},
+      {"Math", "is elementwise",
+       [](Tensors& t) { return apply(Op::Sin, apply(Op::Sqrt, t.input({83}))); }},
+      {"Softmax", "kernels are fused",
+       [](Tensors& t) {
+         return softmax(t.input({35, 43}), -1);
+       }},
+      {"Attention", "kernels are fused", attention},
+  };
+}
+
+inline testing::AssertionResult c_agrees(const std::string& source, const std::string& code) {
+  const Program program = read_program(source);
+  const LoadedKernel kernel(code, program.buffers.size());
+  return agree({program, program, {.trials = 4}, [&](const RunInputs& inputs) {
+                  return final_buffers(kernel, program, inputs);
+                }});
+}
+
+}  // namespace uir
