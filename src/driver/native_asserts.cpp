@@ -47,21 +47,23 @@ Program storing_both_sides(const Program& original) {
 
 }  // namespace
 
-std::optional<bool> asserts_hold_natively(const Program& program, const RunInputs& inputs,
-                                          NativeOptions options) {
+std::optional<size_t> asserts_that_hold_natively(const Program& program, const RunInputs& inputs,
+                                                 PassOptions options) {
   if (!is_worth_compiling(program) || !one_kernel_is_faithful(program)) return std::nullopt;
-  options.render.fast_math = false;  // a verdict is always exact
+  options.render.fast_math = false;   // a verdict is always exact
+  options.render.schedule = nullptr;  // it is for the kernel without its asserts
   const Program checking = storing_both_sides(program);
   NativeKernel kernel(checking, options, inputs);
   if (!kernel.step()) return std::nullopt;
   const std::vector<Tensor> buffers = kernel.contents();
-  for (size_t left = program.buffers.size(); left < buffers.size(); left += 2) {
+  size_t holding = 0;
+  for (size_t left = program.buffers.size(); left < buffers.size(); left += 2, ++holding) {
     const auto equal = [dtype = buffers[left].dtype](uint32_t a, uint32_t b) {
       return numerically_equal(dtype, a, b);
     };
-    if (!std::ranges::equal(buffers[left].bits, buffers[left + 1].bits, equal)) return false;
+    if (!std::ranges::equal(buffers[left].bits, buffers[left + 1].bits, equal)) break;
   }
-  return true;
+  return holding;
 }
 
 }  // namespace uir

@@ -3,14 +3,14 @@
 
 #include <optional>
 
-#include "driver/compile.h"
+#include "driver/pass_options.h"
 #include "run/interpreter.h"
 
 namespace uir {
 
-// Whether every assert holds. There is no answer where only the interpreter is sure of the verdict,
-// as after a runtime error, or where it is the quicker of the two.
-std::optional<bool> asserts_hold_natively(const Program& program, const RunInputs& inputs,
-                                          NativeOptions options);
+// How many asserts hold before one fails. There is no answer where only the interpreter is sure of
+// the verdict, as after a runtime error, or where it is the quicker of the two.
+std::optional<size_t> asserts_that_hold_natively(const Program& program, const RunInputs& inputs,
+                                                 PassOptions options);
 
 }  // namespace uir

@@ -2,15 +2,30 @@
 
 #include "driver/error_flag.h"
 #include "ir/copy.h"
+#include "lang/check/check.h"
 
 namespace uir {
 
-NativeKernel::NativeKernel(const Program& program, const NativeOptions& options,
+NativeKernel::NativeKernel(const Program& program, const PassOptions& options,
                            const RunInputs& start)
-    : program_(program),
-      flagged_(with_error_flag(program)),
-      kernel_(compile(copy_of(compiled()), options)) {
+    : program_(program), flagged_(with_error_flag(program)), kernel_(compile(options)) {
   restart(start);
+}
+
+LoadedKernel NativeKernel::compile(const PassOptions& options) {
+  Program kernel = copy_of(compiled());
+  // A user's desugar pass gets the text, which the flag is not in.
+  if (flagged_ || !options.replacements.empty()) {
+    kernel = read_program({.bytes = print_program(kernel)}, {.reads_data_files = false});
+  }
+  kernel = run_passes(std::move(kernel), options, [&](const Pass&, const PassResult& result) {
+    schedules_ += result.schedules;
+    return true;
+  });
+  if (kernel.buffers.size() != compiled().buffers.size()) {
+    throw BuildError("the passes have changed the number of buffers");
+  }
+  return {run_emitter(std::move(kernel), options).code, compiled().buffers.size()};
 }
 
 bool NativeKernel::step() {

@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "driver/compile.h"
+#include "driver/pipeline.h"
+#include "run/native/loaded_kernel.h"
 #include "run/native/native_run.h"
 
 namespace uir {
@@ -13,8 +14,10 @@ namespace uir {
 class NativeKernel {
  public:
   // The program must outlive this.
-  NativeKernel(const Program& program, const NativeOptions& options, const RunInputs& start);
+  NativeKernel(const Program& program, const PassOptions& options, const RunInputs& start);
 
+  // What --save-schedule writes.
+  const std::string& schedules() const { return schedules_; }
   // False if intervals show that no step has an error.
   bool may_fail() const { return flagged_.has_value(); }
   // Runs the kernel once. After false, the buffers mean nothing until `restart`, and only the
@@ -27,10 +30,12 @@ class NativeKernel {
   std::vector<Tensor> contents() const;
 
  private:
+  LoadedKernel compile(const PassOptions& options);
   const Program& compiled() const { return flagged_ ? *flagged_ : program_; }
 
   const Program& program_;
   std::optional<Program> flagged_;
+  std::string schedules_;
   LoadedKernel kernel_;
   std::optional<NativeBuffers> buffers_;
 };

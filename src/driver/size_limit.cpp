@@ -29,7 +29,10 @@ class Attempts {
         plain_private_(nest.private_allocs),
         emit_(options.emit_options(nest.program.header)),
         from_(from),
-        result_{std::move(nest)} {}
+        result_{std::move(nest)} {
+    // One debugs the code that ships, unless a limit that was asked for forbids it.
+    emit_.line_directives &= result_.nest.program.header.max_bytes.has_value();
+  }
 
   Tuned& result() { return result_; }
 
@@ -64,7 +67,7 @@ class Attempts {
 
   const Block plain_body_;
   const std::map<NodeId, NodeId> plain_private_;
-  const EmitOptions emit_;
+  EmitOptions emit_;
   const EmitFrom from_;
   Tuned result_;
 };

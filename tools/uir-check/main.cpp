@@ -3,9 +3,10 @@
 
 #include <boost/algorithm/string/split.hpp>
 
-#include "driver/cli/tool.h"
+#include "driver/pass_options.h"
 #include "lang/check/annotate.h"
 #include "lang/check/check.h"
+#include "loops/outline.h"
 
 namespace {
 
@@ -59,9 +60,15 @@ int main(int argc, char** argv) {
       "annotate", "LIST", [&](const std::string& list) { select_annotations(list, annotations); },
       "add comments: any of types, bounds and loops, with commas between");
   tool.flag("listing", listing, "print the program for reading, with => at each error or warning");
+  bool outlines = false;
+  cli::add_outline(tool, outlines);
   return tool.run(argc, argv, [&] {
     if (listing) return write_listing(tool, annotations);
-    const Program program = tool.read_program(input_of(tool));
+    Program program = tool.read_program(input_of(tool));
+    if (outlines) {
+      tool.write(outline(std::move(program)));
+      return cli::kOk;
+    }
     tool.write(print_source(
         *program.source, {.was_checked = true, .annotate = annotator_for(program, annotations)}));
     return cli::kOk;

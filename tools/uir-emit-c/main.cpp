@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include "driver/cli/render_options.h"
-#include "driver/cli/tool.h"
+#include "driver/pass_options.h"
 #include "lang/check/check.h"
 
 int main(int argc, char** argv) {
@@ -16,16 +15,13 @@ int main(int argc, char** argv) {
   RenderOptions options;
   std::string header_path;
   cli::add_target_options(tool, options);
-  tool.option("name", "NAME", options.emit.name,
-              "call the function NAME, and add NAME_with_scratch, which is reentrant");
-  tool.output_file("header", "FILE", header_path, "also write a header that declares both");
-  tool.flag("openmp", options.emit.openmp,
-            "run thread loops with OpenMP, so that the file stands alone");
-  tool.flag(",g", options.emit.line_directives, "add #line, so that debuggers show the .uir");
+  cli::add_interface_options(tool, options.emit);
+  tool.output_file("header", "FILE", header_path,
+                   "also write a header that declares the functions");
   tool.flag("explain", options.emit.explains,
             "say on stderr what became vector code, functions and scratch, and why");
   return tool.run(argc, argv, [&] {
-    options.emit.reentrant = tool.given("name") || tool.given("header");
+    options.emit.reentrant |= tool.given("header");
     Program program = tool.read_program();
     tool.warn(program, warn_if_nothing_stored(program));
     const Program sources = program.sibling();

@@ -9,6 +9,7 @@
 #include "dev/gen/random.h"
 #include "dev/grade/judge_options.h"
 #include "dev/reduce/reduce.h"
+#include "driver/passes.h"
 #include "lang/check/check.h"
 #include "lang/text/parse.h"
 #include "loops/nest/target.h"
@@ -29,8 +30,8 @@ void vary(Route& route, uint64_t seed) {
   Random random(~seed);
   route.target = all_targets()[random.below(std::ssize(all_targets()))].name;
   route.threads = random.percent(30);
-  for (const char* pass : {"simplify", "rangeify", "tile"}) {
-    if (random.percent(20)) route.skipped.insert(pass);
+  for (const Pass& pass : all_passes()) {
+    if (random.percent(20)) route.skipped.emplace(pass.name);
   }
 }
 
@@ -101,7 +102,9 @@ Campaign::Trial Campaign::trial(size_t number) const {
 
 void Campaign::run() {
   // Options that cannot work fail here, and not in every child.
-  judge(trial(0).test(), {.route = {.skipped = {"simplify", "rangeify", "tile", "cc"}}});
+  Route nothing{.skipped = {"cc"}};
+  for (const Pass& pass : all_passes()) nothing.skipped.emplace(pass.name);
+  judge(trial(0).test(), {.route = nothing});
   size_t started = 0;
   const auto next = [&]() -> Work {
     const bool has_enough = started == options_.count || saved_.size() >= options_.most_failures;

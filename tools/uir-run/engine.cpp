@@ -42,7 +42,7 @@ class InterpretingEngine : public Engine {
 class NativeEngine : public Engine {
  public:
   NativeEngine(Interpreter& interpreter, RunInputs start, const Program& program,
-               const NativeOptions& options)
+               const PassOptions& options)
       : interpreter_(interpreter), program_(program), options_(options), state_(std::move(start)) {}
 
   double step(int64_t count) override {
@@ -66,22 +66,29 @@ class NativeEngine : public Engine {
 
   Verdict check_asserts() override {
     if (program_.asserts.empty()) return {};
-    const std::optional<bool> all_hold = asserts_hold_natively(program_, state(), options_);
-    if (all_hold == true) return {};
-    Verdict verdict = interpreter_.check_asserts(state());
-    if (all_hold == false && verdict.holds()) {
-      throw InternalError({}, "an assert fails in the C, but holds in the interpreter");
-    }
-    return verdict;
+    const std::optional<size_t> holding = asserts_that_hold_natively(program_, state(), options_);
+    if (holding == program_.asserts.size()) return {};
+    const Verdict verdict = interpreter_.check_asserts(state());
+    return holding && verdict.holds() ? failure_only_in_c(*holding) : verdict;
   }
 
+  std::string schedules() const override { return kernel_->schedules(); }
   Bits contents(size_t buffer) const override { return kernel_->contents(buffer).bits; }
 
  private:
+  Verdict failure_only_in_c(size_t index) const {
+    const Origin origin = program_.graph[program_.asserts[index]].origin;
+    if (options_.replacements.empty() && options_.rules.files.empty()) {
+      throw InternalError(origin, "an assert fails in the C, but holds in the interpreter");
+    }
+    return {Verdict::Kind::Fails, index, std::string(source_name(program_, origin)),
+            "  it holds in the interpreter, so --pass or --rules has changed its meaning\n",
+            origin};
+  }
+
   // The step has overwritten what it started from. Running the good steps again brings that back,
   // and costs nothing until there is an error. The interpreter then throws it, unless there is
-  // none:
-  // --fast-math can round a value out of range.
+  // none: --fast-math can round a value out of range.
   void interpret_failed_step() {
     kernel_->restart(state_);
     for (int64_t i = 0; i < steps_since_state_; ++i) kernel_->step();
@@ -91,7 +98,7 @@ class NativeEngine : public Engine {
 
   Interpreter& interpreter_;
   const Program& program_;
-  const NativeOptions& options_;
+  const PassOptions& options_;
   std::optional<NativeKernel> kernel_;
   RunInputs state_;
   int64_t steps_since_state_ = 0;
@@ -104,7 +111,7 @@ std::unique_ptr<Engine> interpreting_engine(Interpreter& interpreter, RunInputs 
 }
 
 std::unique_ptr<Engine> native_engine(Interpreter& interpreter, RunInputs start,
-                                      const Program& program, const NativeOptions& options) {
+                                      const Program& program, const PassOptions& options) {
   return std::make_unique<NativeEngine>(interpreter, std::move(start), program, options);
 }
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "driver/compile.h"
+#include "driver/pass_options.h"
 #include "run/interpreter.h"
 
 namespace uir {
@@ -18,6 +18,8 @@ class Engine {
   virtual const RunInputs& state() = 0;
   // On that state.
   virtual Verdict check_asserts() = 0;
+  // Only after a step: what --save-schedule writes.
+  virtual std::string schedules() const { return ""; }
   // Only after a step. `buffer` is a position in Program::buffers.
   virtual Bits contents(size_t buffer) const = 0;
 };
@@ -26,6 +28,6 @@ std::unique_ptr<Engine> interpreting_engine(Interpreter& interpreter, RunInputs 
 
 // It still needs the interpreter, for the verdicts that C cannot give and to explain a failure.
 std::unique_ptr<Engine> native_engine(Interpreter& interpreter, RunInputs start,
-                                      const Program& program, const NativeOptions& options);
+                                      const Program& program, const PassOptions& options);
 
 }  // namespace uir

@@ -1,5 +1,4 @@
-#include "driver/cli/render_options.h"
-#include "driver/cli/tool.h"
+#include "driver/pipeline.h"
 #include "session.h"
 
 int main(int argc, char** argv) {
@@ -11,7 +10,8 @@ int main(int argc, char** argv) {
                  "uir-run --native --steps=100 --load 0=w.npy --save 0=w.npy f.uir",
       .details = "Exits 0 if every assert holds, 1 at the first that fails, and 2 for an invalid "
                  "program or a runtime error. A FILE of --load or --save holds raw little-endian "
-                 "elements, or a NumPy array if its name ends in .npy.",
+                 "elements, or a NumPy array if its name ends in .npy.\nThe options after --native "
+                 "are those of `mlc.sh render`, and apply only with it.",
   });
   SessionOptions options;
   tool.input_file("load", "SLOT=FILE", options.loads, "give a buffer its initial contents",
@@ -24,13 +24,9 @@ int main(int argc, char** argv) {
   tool.option("steps", "N", options.steps, "run the kernel N times on its own buffers");
   tool.flag("time", options.time, "report the kernel's time, GFLOP/s and GB/s");
   tool.flag("native", options.native, "compile the program with $CC and run that");
-  NativeOptions& compiling = options.compiling;
-  tool.option(
-      ",O", "0|2", [&](const std::string& level) { compiling.optimize = level != "0"; },
-      "with --native: 0 leaves out simplify and tile");
-  tool.option("min-work", "N", compiling.render.min_work,
-              "with --native: leave smaller loop nests alone");
-  tool.flag("threads", compiling.render.threads, "with --native: add thread loops");
-  cli::add_code_options(tool, compiling.render);
-  return tool.run(argc, argv, [&] { return run_session(tool.read_program(), options, tool); });
+  add_pipeline_options(tool, options.compiling);
+  return tool.run(argc, argv, [&] {
+    if (options.native) options.compiling.read_files();
+    return run_session(tool.read_program(), options, tool);
+  });
 }

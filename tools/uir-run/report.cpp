@@ -39,14 +39,14 @@ std::vector<NodeId> nodes_named(const Program& program, const std::vector<std::s
   return nodes;
 }
 
-void Report::add_value(std::string_view name, const Tensor& value, std::string_view remark) {
+void Printout::add_value(std::string_view name, const Tensor& value, std::string_view remark) {
   text_ +=
       fmt::format("%{}: {} = {}{}{}\n", without_sigil(name), type_text(value.dtype, value.shape),
                   to_text(value, most_), remark.empty() ? "" : "  # ", remark);
 }
 
-void Report::add_trips(std::string_view name, Interpreter& interpreter, NodeId node,
-                       const RunInputs& inputs) {
+void Printout::add_trips(std::string_view name, Interpreter& interpreter, NodeId node,
+                         const RunInputs& inputs) {
   int64_t trips = 0;
   interpreter.trace(node, inputs, [&](const Trip& trip) {
     if (++trips <= most_) add_value(name, trip.value, counters_text(trip.counters));

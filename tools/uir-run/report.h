@@ -13,10 +13,10 @@ namespace uir {
 // The nodes that --show names, with or without the %. Throws UsageError.
 std::vector<NodeId> nodes_named(const Program& program, const std::vector<std::string>& names);
 
-class Report {
+class Printout {
  public:
   // `most` elements of a value are written out, and `most` trips of a loop. 0 is all of them.
-  explicit Report(int64_t most) : most_(most == 0 ? INT64_MAX : most) {}
+  explicit Printout(int64_t most) : most_(most == 0 ? INT64_MAX : most) {}
 
   void add_value(std::string_view name, const Tensor& value, std::string_view remark = "");
   // A runtime error leaves the trips before it in the report.

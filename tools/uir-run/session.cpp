@@ -8,9 +8,14 @@
 #include "engine.h"
 #include "lang/check/check.h"
 #include "report.h"
+#include "run/native/loaded_kernel.h"
 
 namespace uir {
 namespace {
+
+bool uses_schedules(const SessionOptions& options) {
+  return !options.compiling.schedule_file.empty() || !options.compiling.saved_schedule_file.empty();
+}
 
 class Session {
  public:
@@ -38,7 +43,7 @@ class Session {
     for (size_t i = 0; i < shown_.size(); ++i) {
       report_.add_trips(options_.shows[i], interpreter_, shown_[i], engine_->state());
     }
-    if (options_.print || options_.time || !saves_.empty()) {
+    if (options_.print || options_.time || !saves_.empty() || uses_schedules(options_)) {
       seconds += engine_->step(1);
       hand_over_buffers();
     }
@@ -64,6 +69,9 @@ class Session {
     for (const BufferFile& file : saves_) {
       tool_.write_to(file.path, file.bytes_for(contents_of(file.buffer)));
     }
+    if (const std::string& path = options_.compiling.saved_schedule_file; !path.empty()) {
+      tool_.write_to(path, engine_->schedules());
+    }
   }
 
   const Program& program_;
@@ -72,7 +80,7 @@ class Session {
   std::vector<BufferFile> saves_;
   std::vector<NodeId> shown_;
   Interpreter interpreter_;
-  Report report_;
+  Printout report_;
   std::unique_ptr<Engine> engine_;
 };
 
@@ -80,7 +88,11 @@ class Session {
 
 int run_session(const Program& program, const SessionOptions& options, const cli::Tool& tool) {
   if (options.steps < 1) throw UsageError("--steps must be at least 1");
-  if (options.saves.empty() && options.shows.empty() && !options.print && !options.time) {
+  if (uses_schedules(options) && !options.native) {
+    throw UsageError("a schedule is for compiled code: add --native");
+  }
+  if (options.saves.empty() && options.shows.empty() && !options.print && !options.time &&
+      !uses_schedules(options)) {
     tool.warn(program, warn_if_no_asserts(program));
   }
   Session session(program, options, tool);

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/cli/tool.h"
-#include "driver/compile.h"
+#include "driver/pass_options.h"
 
 namespace uir {
 
@@ -18,7 +17,7 @@ struct SessionOptions {
   int64_t steps = 1;
   bool time = false;
   bool native = false;
-  NativeOptions compiling;
+  PassOptions compiling{.render = {.max_bytes = 0}};
 };
 
 // Returns the exit status.

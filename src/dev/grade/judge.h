@@ -18,7 +18,7 @@ namespace uir {
 
 // A way through our own passes. The tiler always has --min-work=0.
 struct Route {
-  std::set<std::string> skipped;  // of simplify, rangeify, tile and cc
+  std::set<std::string> skipped;  // passes, or cc
   std::string target = "native";
   bool threads = false;
 };

@@ -8,7 +8,7 @@
 #include <absl/strings/str_split.h>
 
 #include "dev/grade/judge.h"
-#include "driver/cli/tool.h"
+#include "driver/passes.h"
 #include "lang/text/pipe.h"
 
 namespace uir::cli {
@@ -54,16 +54,14 @@ inline void add_judge_options(Tool& tool, JudgeOptions& options) {
               "stop a command after this long (default: 10)");
   const auto skip = [&](const std::string& list) {
     for (const absl::string_view name : absl::StrSplit(list, ',')) {
-      if (name != "simplify" && name != "rangeify" && name != "tile" && name != "cc") {
-        throw UsageError("--skip takes simplify, rangeify, tile and cc, not '" + list + "'");
+      if (name != "cc" && pass_named(std::string(name)) == nullptr) {
+        throw UsageError("--skip takes " + pass_choices() + "|cc, not '" + list + "'");
       }
       options.route.skipped.emplace(name);
     }
   };
-  tool.option("skip", "STAGES", skip,
-              "of our passes, leave out these: simplify, rangeify, tile, or cc to build no C");
-  tool.option("target", "native|avx512|avx2|sse2|neon|generic", options.route.target,
-              "the target for our passes");
+  tool.option("skip", "STAGES", skip, "leave out these of our passes, or cc to build no C");
+  tool.option("target", target_choices(), options.route.target, "the target for our passes");
   tool.flag("threads", options.route.threads, "let our tiler add thread loops");
 }
 

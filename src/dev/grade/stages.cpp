@@ -64,9 +64,10 @@ void expect_still_a_test(std::string_view pass, const Program& test, const Progr
 
 Program after_pass(const Pass& pass, const Program& test, const Program& before,
                    const RenderOptions& options) {
-  const std::string text = pass.run(copy_of(before), options, nullptr);
+  const PassResult result = pass.run(copy_of(before), {.render = options});
+  const std::string text = print_program(result.program, result.order);
   Program after = read_program({.bytes = text});
-  if (print_source(*after.source, {.was_checked = true}) != text && pass.name != "linearize") {
+  if (print_source(*after.source, {.was_checked = true}) != text && result.order.order.empty()) {
     fail(fmt::format("{} prints text that is not canonical", pass.name));
   }
   if (const std::string left = unfinished_job(pass.name, before, after, Calls::MustGo);
@@ -116,7 +117,7 @@ void in_child(const Input& input, const JudgeOptions& options) {
 }  // namespace
 
 void check_stages(const Input& test, const JudgeOptions& options) {
-  parsed_rules();  // once, for every child to come
+  RuleOptions().in_use();  // parsed once, for every child to come
   const Ended child = run_child(reporting([&] { in_child(test, options); }), options.seconds);
   if (child.how != Ended::How::Exited) {
     fail(fmt::format("{} {}", child.errors.substr(child.errors.rfind('\n') + 1), child.describe()));

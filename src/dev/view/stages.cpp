@@ -1,24 +1,28 @@
-// Each stage prints its program and the next reads that text, exactly as in a pipe. So the page
-// shows what the tools would print, and every row knows its statement's type and origin.
 #include "dev/view/stages.h"
 
 #include <utility>
 
-#include "lang/check/check.h"
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include "driver/pipeline.h"
 
 namespace uir {
 namespace {
 
 // A valid program need not have any C: it may store a param that no call binds.
-Listing list_rendered(Program program, const RenderOptions& options) {
-  const std::shared_ptr<const Source> source = program.source;
+Listing list_rendered(Program program, const PassOptions& options) {
   try {
-    return list_c(render(std::move(program), options).c);
-  } catch (const InvalidInput& error) {
-    const std::string why = format_diagnostics(*source, Diagnostics{diagnostic_of(error)});
+    return list_c(run_emitter(std::move(program), options));
+  } catch (const InvalidProgram& error) {
+    const std::string why = format_diagnostics(*error.source, error.errors);
     return {.rows = {{.text = "/* There is no C for this program. */", .number = 1}},
             .messages = {{0, Severity::Error, why}}};
   }
+}
+
+std::string as_sentence(std::string_view words) {
+  return fmt::format("{}{}.", absl::ascii_toupper(words.front()), words.substr(1));
 }
 
 }  // namespace
@@ -28,16 +32,18 @@ Stage source_stage(Listing listing) {
 }
 
 std::vector<Stage> run_stages(Program program, const Diagnostics& warnings,
-                              const RenderOptions& options, std::string_view last) {
+                              const PassOptions& options, std::string_view last) {
   std::vector<Stage> stages;
   stages.push_back(source_stage(list_program(program, warnings)));
-  for (const Pass& pass : all_passes()) {
-    if (stages.back().name == last) break;
-    Remarks remarks;
-    program = read_program(pass.run(std::move(program), options, &remarks));
-    stages.push_back({pass.name, pass.job, list_program(program), std::move(remarks)});
-  }
+  if (last == stages.back().name) return stages;
+  program = run_passes(std::move(program), options, [&](const Pass& pass, PassResult& result) {
+    if (!result.note.empty()) result.remarks.push_back({0, "note:", result.note});
+    stages.push_back({pass.name, as_sentence(pass.summary), list_program(result.program),
+                      std::move(result.remarks), std::move(result.schedules)});
+    return pass.name != last;
+  });
   if (stages.back().name != last) {
+    if (last != "c") throw UsageError(fmt::format("-O0 leaves out {}", last));
     stages.push_back({"c", "Each loop becomes a for, and upcast loops become vector code.",
                       list_rendered(std::move(program), options)});
   }

@@ -12,15 +12,16 @@ namespace uir {
 
 struct Stage {
   std::string_view name;
-  std::string_view job;  // a sentence for the reader
+  std::string job;  // a sentence for the reader
   Listing listing;
   Remarks remarks;
+  std::string schedules;  // what --save-schedule writes
 };
 
 Stage source_stage(Listing listing);
 
 // The source, then each stage of `mlc.sh render` up to and including the one named `last`.
 std::vector<Stage> run_stages(Program program, const Diagnostics& warnings,
-                              const RenderOptions& options, std::string_view last = "c");
+                              const PassOptions& options, std::string_view last = "c");
 
 }  // namespace uir

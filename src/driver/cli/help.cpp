@@ -122,4 +122,22 @@ complete -o default -F _{0} {0}
                      command.about().name, cases, absl::StrJoin(spellings, " "));
 }
 
+std::string routes(const CommandLine& command) {
+  const About& about = command.about();
+  const std::string_view stage = about.name.substr(about.name.find('-') + 1);
+  std::string out;
+  if (!about.pipeline.empty()) {
+    out += fmt::format("passes+=({0}) kinds[{0}]={1}\n", stage, about.pipeline);
+  }
+  for (const Option& option : documented(command)) {
+    if (option.route == Route::Nowhere) continue;
+    const std::string to =
+        option.route == Route::EveryTool ? "=all" : fmt::format("+=' {}'", stage);
+    const std::string_view equals = option.value.empty() ? "" : "=";
+    if (option.letter) out += fmt::format("takers[-{}{}]{}\n", option.letter, equals, to);
+    if (!option.name.empty()) out += fmt::format("takers[--{}{}]{}\n", option.name, equals, to);
+  }
+  return out;
+}
+
 }  // namespace uir::cli

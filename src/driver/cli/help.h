@@ -16,5 +16,8 @@ std::string help_text(const CommandLine& command);
 std::string man_page(const CommandLine& command);
 // A script for bash to source.
 std::string bash_completion(const CommandLine& command);
+// Lines for mlc.sh to source: the options that it should hand to this tool, and whether it is a
+// pass.
+std::string routes(const CommandLine& command);
 
 }  // namespace uir::cli

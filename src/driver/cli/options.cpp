@@ -79,7 +79,8 @@ void CommandLine::option(std::string_view names, std::string_view value,
                       .letter = comma == std::string_view::npos ? '\0' : names[comma + 1],
                       .value = std::string(value),
                       .help = std::string(help),
-                      .set = std::move(set)});
+                      .set = std::move(set),
+                      .route = route_});
 }
 
 void CommandLine::flag(std::string_view names, bool& into, std::string_view help) {
@@ -107,6 +108,14 @@ void CommandLine::option(std::string_view names, std::string_view value, int64_t
 void CommandLine::option(std::string_view names, std::string_view value, size_t& into,
                          std::string_view help) {
   option(names, value, number_setter(names, into, "a whole number"), help);
+}
+
+void CommandLine::option(std::string_view names, std::string_view value,
+                         std::optional<size_t>& into, std::string_view help) {
+  const auto set = [&into, name = std::string(names)](const std::string& text) {
+    number_setter(name, into.emplace(), "a whole number")(text);
+  };
+  option(names, value, set, help);
 }
 
 void CommandLine::option(std::string_view names, std::string_view value, double& into,

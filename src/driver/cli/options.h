@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +23,12 @@ struct About {
   size_t max_operands = 1;
   // It reads a program and writes one, so -o may name its input.
   bool is_filter = false;
+  // For a pass: "pass", or "optimization" if -O0 leaves it out.
+  std::string_view pipeline = {};
 };
+
+// Which stages of its pipe mlc.sh gives an option to.
+enum class Route : uint8_t { ThisTool, EveryTool, Nowhere };
 
 struct Option {
   std::string name;   // without dashes; empty if it has only a letter
@@ -30,6 +36,7 @@ struct Option {
   std::string value;  // "N", "FILE", "DIR", or choices such as "a|b|c"; empty for a flag
   std::string help;
   std::function<void(const std::string&)> set;  // called for each use, in order
+  Route route = Route::ThisTool;
 
   std::string spelling() const;              // "--target" or "-g"
   std::vector<std::string> choices() const;  // empty if any value will do
@@ -50,10 +57,14 @@ class CommandLine {
   // Numbers are never negative.
   void option(std::string_view names, std::string_view value, int64_t& into, std::string_view help);
   void option(std::string_view names, std::string_view value, size_t& into, std::string_view help);
+  void option(std::string_view names, std::string_view value, std::optional<size_t>& into,
+              std::string_view help);
   void option(std::string_view names, std::string_view value, double& into, std::string_view help);
   // Anything else: `set` gets each use's text, and may throw UsageError.
   void option(std::string_view names, std::string_view value,
               std::function<void(const std::string&)> set, std::string_view help);
+  void route_last(Route route) { options_.back().route = route; }
+  void route_from_here(Route route) { route_ = route; }
   // Takes the words after `--`, which would otherwise be operands.
   void trailing(std::vector<std::string>& into) { trailing_ = &into; }
 
@@ -74,6 +85,7 @@ class CommandLine {
   std::vector<std::string> operands_;
   std::vector<std::string> given_;
   std::vector<std::string>* trailing_ = nullptr;
+  Route route_ = Route::ThisTool;
 };
 
 }  // namespace uir::cli

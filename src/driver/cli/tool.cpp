@@ -70,12 +70,15 @@ void Tool::add_common_options() {
 
   output_file("output,o", "FILE", output_, "write to FILE instead of stdout",
               about().is_filter ? kProgram : "");
+  route_last(Route::Nowhere);
+  route_from_here(Route::EveryTool);
   option("dialect", "classic|10-411", set_dialect,
          "the spelling of .uir (default: what the input's header says, or classic)");
   option("week", "N", set_week, "the week of the 10-411 course (default: the latest)");
   flag("fetch", fetch_, "download data files that have an https url");
   flag("no-warnings,w", quiet_, "print no warnings or notes");
   option("max-errors", "N", style_.at_most, "show at most N errors (default: 20; 0 for all)");
+  route_from_here(Route::Nowhere);
   option("help,h", "", printing(help_text), "show this help");
   option("version", "", printing(version_text), "show the version");
   // For mlc.sh and the build. With no help text, they are not listed.
@@ -83,6 +86,7 @@ void Tool::add_common_options() {
   option("pipe-file", "USE", add_pipe_file, "");
   option("print-man-page", "", printing(man_page), "");
   option("print-completion", "", printing(bash_completion), "");
+  option("print-routes", "", printing(routes), "");
 }
 
 void Tool::declare_files(FileUse::Access access, std::string_view holds,

@@ -10,11 +10,11 @@ namespace uir {
 namespace {
 
 constexpr auto kTargets = std::to_array<Target>({
-    {"avx512", 16, 32, "avx512f"},
-    {"avx2", 8, 16, "avx2"},
-    {"sse2", 4, 16, ""},
-    {"neon", 4, 32, ""},
-    {"generic", 4, 16, "", false},
+    {"avx512", 16, "avx512f"},
+    {"avx2", 8, "avx2"},
+    {"sse2", 4, ""},
+    {"neon", 4, ""},
+    {"generic", 4, "", false},
 });
 
 std::string_view native_name() {
@@ -31,6 +31,12 @@ std::string_view native_name() {
 }  // namespace
 
 std::span<const Target> all_targets() { return kTargets; }
+
+std::string target_choices() {
+  std::string choices = "native";
+  for (const Target& target : kTargets) choices += fmt::format("|{}", target.name);
+  return choices;
+}
 
 const Target& target_named(std::string_view name) {
   if (name == "native") name = native_name();

@@ -3,14 +3,14 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace uir {
 
 struct Target {
   std::string_view name;
-  int64_t lanes;      // 32-bit elements in a vector
-  int64_t registers;  // vector registers
+  int64_t lanes;  // 32-bit elements in a vector
   // The x86 feature that the C must test for at run time; empty if every CPU of its kind has it.
   std::string_view feature;
   bool has_vector_types = true;  // false for plain C11
@@ -21,6 +21,8 @@ struct Target {
 };
 
 std::span<const Target> all_targets();
+// As the choices of an option: "native|avx512|...".
+std::string target_choices();
 // "native" is the best that this CPU runs. Throws UsageError for an unknown name.
 const Target& target_named(std::string_view name);
 

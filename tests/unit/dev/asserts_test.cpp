@@ -4,7 +4,7 @@
 
 #include "dev/gen/generate.h"
 #include "dev/gen/random.h"
-#include "driver/passes.h"
+#include "driver/pipeline.h"
 #include "lang/placement/placement.h"
 #include "lang/types/free_params.h"
 #include "lang/types/open_ranges.h"
@@ -77,19 +77,15 @@ std::string with_asserts(std::string text, uint64_t seed, const Header& header) 
   return text;
 }
 
-// Each pass gets the text that the last one printed, as in mlc.sh.
 Program after_passes(const std::string& text, const Header& header, const RenderOptions& options) {
-  Program program = read_program(text, header);
-  for (const Pass& pass : all_passes())
-    program = read_program(pass.run(std::move(program), options, nullptr));
-  return program;
+  return run_passes(read_program(text, header), {.render = options});
 }
 
 void try_seeds(const Header& header, uint64_t count) {
   for (uint64_t seed = 0; seed < count; ++seed) {
     RenderOptions options;
-    options.tile.min_work = seed % 3 == 0 ? options.tile.min_work : 0;
-    options.tile.threads = seed % 4 == 0;
+    options.min_work = seed % 3 == 0 ? options.min_work : 0;
+    options.threads = seed % 4 == 0;
     const std::string plain = without_asserts(seed, header);
     const std::string checked = with_asserts(plain, seed, header);
     const Program source = read_program(checked, header);
