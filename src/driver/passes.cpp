@@ -18,7 +18,7 @@ Remarks remarks_of(const Program& program, const std::vector<Decision>& decision
   Remarks remarks;
   for (const Decision& decision : decisions) {
     remarks.push_back({source_line(program, decision.origin),
-                       fmt::format("%{}", source_name(program, decision.origin)), decision.text});
+                       fmt::format("%{}", nest_name(program, decision.origin)), decision.text});
   }
   std::ranges::stable_sort(remarks, {}, &Remark::origin);
   return remarks;

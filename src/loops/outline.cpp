@@ -133,10 +133,11 @@ class Outliner {
            });
   }
 
-  // Loops that hold nothing but each other share a line.
+  // Loops that hold nothing but each other share a line. A plain loop of one trip only groups its
+  // statements, and is not shown.
   void write_loops(const Statement& outermost) {
     const size_t outer_blocks = blocks_.size();
-    const size_t depth = blocks_.back().depth + 1;
+    const size_t depth = blocks_.back().depth;
     std::vector<std::string> heads;
     std::vector<std::string> counters;
     const Statement* loop = &outermost;
@@ -146,16 +147,18 @@ class Outliner {
       std::string name = name_of(loop->node);
       while (!taken_.insert(name).second) name += '\'';
       counters.push_back(name);
-      texts_[loop->node] = {name};
-      heads.push_back(fmt::format("{} < {}{}{}", name, trips, range.axis() == Axis::Loop ? "" : " ",
-                                  range.axis() == Axis::Loop ? "" : spelling(range.axis())));
-      blocks_.push_back({loop->node, depth});
+      const std::string axis =
+          range.axis() == Axis::Loop ? "" : fmt::format(" {}", spelling(range.axis()));
+      const bool is_shown = trips != "1" || !axis.empty();
+      texts_[loop->node] = {is_shown ? name : "0"};
+      if (is_shown) heads.push_back(fmt::format("{} < {}{}", name, trips, axis));
+      blocks_.push_back({loop->node, heads.empty() ? depth : depth + 1});
       if (!holds_only_a_loop(*loop)) break;
     }
     write(loop->body);
     std::string text;
     for (; blocks_.size() > outer_blocks; blocks_.pop_back()) text.insert(0, blocks_.back().text);
-    line(fmt::format("for {}:", absl::StrJoin(heads, ", ")));
+    if (!heads.empty()) line(fmt::format("for {}:", absl::StrJoin(heads, ", ")));
     blocks_.back().text += text;
     for (const std::string& counter : counters) taken_.erase(counter);
   }

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "lang/text/diagnostic.h"
-#include "lang/text/print.h"
+#include "loops/nest/decision.h"
 #include "schedule/dependences.h"
 
 namespace uir::tiler {
@@ -41,7 +41,7 @@ struct Stretches {
         const std::string id = run->id_of(first, length);
         Names names;
         for (const Kernel& kernel : kernels)
-          names.emplace_back(source_name(program, kernel.origin));
+          names.emplace_back(nest_name(program, kernel.origin));
         by_id.emplace(id, kernels);
         ids_by_names[names].insert(id);
         by_names.emplace(names, kernels);
@@ -150,7 +150,7 @@ void ScheduleTable::mark_used(Schedule& schedule, Kernels kernels) {
   if (!used_ids_.insert(schedule.id).second) return;
   used_.push_back(&schedule);
   for_each_kernel(schedule, [&](Schedule& member, size_t i) {
-    member.name = source_name(program_, kernels[i].origin);
+    member.name = nest_name(program_, kernels[i].origin);
     member.legend = legend_of(program_, kernels[i]);
   });
 }

@@ -22,9 +22,12 @@ transcript() { "$ROOT/tests/transcript.py" --bin "$UIR_BIN" "$@"; }
 
 @test "the tutorial's timing commands run, though their output cannot be shown" {
   ln -s "$ROOT/examples" examples
-  local fence='```'
-  run -0 bash -eo pipefail -c "$(sed -n "/^${fence}sh/,/^$fence\$/{/^$fence/!p}" "$ROOT/docs/tutorial/8-emit-c.md")"
-  [[ $(grep -c GFLOP/s <<<"$output") == 2 ]]
+  local fence='```' page
+  printf '%s\n' '# uir schedule 1' 'kernel %sum' 'order i k j' >my.schedule
+  for page in 8-emit-c:2 9-schedules:1; do
+    run -0 bash -eo pipefail -c "$(sed -n "/^${fence}sh/,/^$fence\$/{/^$fence/!p}" "$ROOT/docs/tutorial/${page%:*}.md")"
+    [[ $(grep -c GFLOP/s <<<"$output") == "${page#*:}" ]]
+  done
 }
 
 @test "a page that shows the wrong output fails, and --update mends it" {
@@ -36,7 +39,7 @@ transcript() { "$ROOT/tests/transcript.py" --bin "$UIR_BIN" "$@"; }
 }
 
 @test "every tool has a page" {
-  for tool in "$ROOT"/tools/*; do
+  for tool in "$UIR_BIN"/uir-*; do
     ls "$ROOT/docs/tools/${tool##*/}.md"
   done
 }

@@ -71,9 +71,10 @@ pipe_of() { { mlc.sh -v "$@" >/dev/null || true; } 2>&1 | head -n 1; }
     command=render
     [[ $stage == run ]] && command=run
     while read -r option; do
-      [[ $option =~ ^(-h|-o|--version|--require-out|--list-rules)$ ]] && continue
+      [[ $option =~ ^(-h|-o|--version|--require-out|--list-rules|--outline)$ ]] && continue
       option=${option/%=/=1}
       [[ $option == -O ]] && option=-O0
+      [[ $option == --pass=1 ]] && option=--pass=tile=1
       pipe=$(pipe_of "$command" missing.uir "$option")
       contains "$pipe" "uir-$stage"
       pipe=${pipe#*"uir-$stage"}

@@ -5,8 +5,16 @@
 #include <fmt/core.h>
 
 #include "lang/text/print.h"
+#include "lang/text/source.h"
 
 namespace uir {
+
+std::string nest_name(const Program& program, Origin origin) {
+  constexpr std::string_view kSuffix = "_put";
+  std::string_view name = source_name(program, origin);
+  if (name.ends_with(kSuffix) && program.source->has_header) name.remove_suffix(kSuffix.size());
+  return std::string(name);
+}
 
 std::string explain(const Program& program, std::vector<Decision> decisions) {
   std::ranges::stable_sort(decisions, {}, [&](const Decision& decision) {
@@ -16,7 +24,7 @@ std::string explain(const Program& program, std::vector<Decision> decisions) {
   for (const Decision& decision : decisions) {
     text +=
         fmt::format("{}:{}: %{} {}\n", program.header.path, source_line(program, decision.origin),
-                    source_name(program, decision.origin), decision.text);
+                    nest_name(program, decision.origin), decision.text);
   }
   return text;
 }
