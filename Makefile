@@ -10,7 +10,7 @@ configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || ech
 build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 
-.PHONY: all demo test bench train lint lint-quick format sanitize fuzz mutants install package distcheck clean help
+.PHONY: all demo test bench train lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -43,6 +43,13 @@ fuzz: ## run libFuzzer on the .uir, .rules and .npy readers, for SECONDS_EACH (d
 mutants: ## plant bugs in a copy of the source, and check that the tests catch each
 	@$(need) build test
 	@CMAKE_FLAGS="$(CMAKE_FLAGS)" scripts/mutants.sh $(BUILD)-mutants $(JOBS) $(ARGS)
+
+soak: ## run the tests of random schedules and of the size limit for much longer
+	@$(need) build test
+	@$(configure) -DUIR_TESTS=ON
+	@$(build) --target tools test-schedule
+	UIR_SCHEDULES=10000 $(BUILD)/tests/test-schedule --gtest_filter='RandomSchedules.*'
+	UIR_NETWORKS=1000 UIR_BIN=$(abspath $(BUILD))/bin bats --filter 'random networks' tests/cli/size_limit.bats
 
 bench: ## time the kernels and the compiler, or only ARGS='softmax --variant=exact'
 	@$(need) build bench

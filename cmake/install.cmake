@@ -31,7 +31,7 @@ foreach(name mlc mlc.sh)
 endforeach()
 install(DIRECTORY editors/vim/ DESTINATION "${share}/vim/vimfiles")
 install(DIRECTORY editors/vscode DESTINATION "${share}/uir")
-install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR DEB TGZ)

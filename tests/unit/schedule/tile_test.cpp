@@ -39,7 +39,7 @@ Result tiled(const std::string& source, const TileOptions& options) {
 std::string c_of(const std::string& loops, std::string_view name) {
   Target target = target_named(name);
   if (target.lanes > target_named("native").lanes)
-    target = {"wide", target.lanes, target.registers};
+    target = {"wide", target.lanes};
   return emit_c(linearize(read_program(loops)), {.target = target}).code;
 }
 
