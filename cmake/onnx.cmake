@@ -16,3 +16,15 @@ target_link_libraries(onnx_schema PUBLIC protobuf::libprotobuf-lite)
 
 uir_layer(onnx run onnx_schema)
 uir_tool(uir-import onnx)
+
+# The tests make models with the onnx package, and judge by ONNX Runtime, which Debian lacks.
+set(python "${CMAKE_BINARY_DIR}/python")
+set(requirements "${PROJECT_SOURCE_DIR}/tests/onnx/requirements.txt")
+add_custom_command(OUTPUT "${python}/installed" DEPENDS "${requirements}" VERBATIM
+  COMMAND /usr/bin/python3 -m venv "${python}"
+  COMMAND "${python}/bin/pip" install --quiet --requirement "${requirements}"
+  COMMAND touch "${python}/installed")
+add_custom_target(onnx-python DEPENDS "${python}/installed")
+if(UIR_TESTS)
+  set_target_properties(onnx-python PROPERTIES EXCLUDE_FROM_ALL FALSE)
+endif()

@@ -39,6 +39,7 @@ def copy_root(to, tools):
     shutil.copytree(ROOT, to, ignore=shutil.ignore_patterns(".git", "build", "build-*"))
     (to / "build").mkdir()
     (to / "build/bin").symlink_to(tools)
+    (to / "build/python").symlink_to(tools.parent / "python")
 
 
 def outputs_of(commands, tools):

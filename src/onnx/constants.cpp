@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "ir/evaluate.h"
+#include "ir/limits.h"
 #include "ir/post_order.h"
 #include "lang/data/elements.h"
 #include "run/interpreter.h"
@@ -114,7 +115,8 @@ Tensor Constants::loaded(DType dtype, const Shape& shape, const Contents& conten
 
 Value Constants::weight(const proto::Tensor& stored) {
   if (const auto seen = weights_.find(&stored); seen != weights_.end()) return seen->second;
-  const Weight weight(stored, folder_);
+  const Weight weight(stored, model_path_);
+  if (!weight.external_path().empty()) external_files_.insert(weight.external_path());
   const DType dtype = weight.type().dtype;
   const Tensor x = element_count(weight.shape()) > 1 ? loaded(dtype, weight.shape(), weight)
                                                      : of(dtype, weight.shape(), weight.elements());
@@ -226,7 +228,9 @@ std::optional<Elements> Constants::evaluate(const Tensor& x, int64_t limit) {
 }
 
 Value Constants::folded(const Value& x) {
-  std::optional<Elements> elements = evaluate(x.exact(), kFolded);
+  // Only shapes have to be folded, so the second half of the steps is kept for them.
+  std::optional<Elements> elements =
+      evaluate(x.exact(), spent_ < kMostSteps / 2 ? kFolded : limits::kRank);
   if (!elements) return x;
   if (x.type != nullptr && x.type->name == "int32") {
     for (int64_t& element : *elements) element = static_cast<int32_t>(element);

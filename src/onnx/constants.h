@@ -6,10 +6,9 @@
 // work on constant buffers.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <optional>
-#include <tuple>
+#include <set>
 #include <variant>
 
 #include "onnx/weight.h"
@@ -23,8 +22,8 @@ constexpr int64_t kKnown = 1 << 22;
 
 class Constants {
  public:
-  Constants(Builder& builder, std::optional<std::string> folder)
-      : builder_(builder), graph_(builder.graph()), folder_(std::move(folder)) {}
+  Constants(Builder& builder, std::string model_path)
+      : builder_(builder), graph_(builder.graph()), model_path_(std::move(model_path)) {}
 
   Value weight(const proto::Tensor& stored);
   Tensor of(DType dtype, const Shape& shape, Elements elements);
@@ -39,6 +38,7 @@ class Constants {
 
   // The contents of a buffer that was made here, as for Weight::bytes.
   std::string_view bytes(const Node& buffer, std::string& storage) const;
+  const std::set<std::string>& external_files() const { return external_files_; }
 
  private:
   static constexpr int64_t kNever = INT64_MAX;
@@ -52,7 +52,8 @@ class Constants {
 
   Builder& builder_;
   Graph& graph_;
-  std::optional<std::string> folder_;
+  std::string model_path_;
+  std::set<std::string> external_files_;
   std::map<uint32_t, Contents> contents_;  // by a buffer's attribute
   std::map<std::pair<DType, Elements>, Tensor> tables_;
   std::map<const proto::Tensor*, Value> weights_;

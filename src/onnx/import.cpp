@@ -2,11 +2,9 @@
 #include "onnx/import.h"
 
 #include <algorithm>
-#include <deque>
 
 #include "ir/error.h"
-#include "lang/text/pipe.h"
-#include "lang/text/print.h"
+#include "lang/data/elements.h"
 #include "onnx/dimensions.h"
 #include "onnx/listing.h"
 #include "onnx/walker.h"
@@ -37,14 +35,21 @@ void require_as_declared(const proto::Port& port, const Tensor& x) {
   }
 }
 
+WideArray read_array(const std::string& path, DType dtype) {
+  try {
+    return wide_from_npy(read_file(path), dtype);
+  } catch (const BadData& fault) {
+    refuse("it {}", fault.what());
+  }
+}
+
 class Importer {
  public:
   Importer(const proto::Model& model, const ImportOptions& options)
       : model_(model),
         graph_(model.graph()),
         options_(options),
-        constants_(builder_,
-                   options.path.empty() ? std::nullopt : std::optional(folder_of(options.path))),
+        constants_(builder_, options.path),
         walker_(model, builder_, constants_, report_) {}
 
   Imported run() {
@@ -67,6 +72,7 @@ class Importer {
                       [&] { add_output(output, output_origins[i]); });
     }
     report_.require_no_faults();
+    for (const std::string& path : constants_.external_files()) options_.will_read(path);
     return {listing({model_, builder_, constants_, buffers_}, options_, report_), std::move(notes)};
   }
 
@@ -82,14 +88,14 @@ class Importer {
 
   void add_constant(const proto::Port& port) {
     const std::string& path = options_.constants.at(port.name());
-    proto::Tensor& stored = files_.emplace_back();
-    const bool is_read = report_.attempt("--const " + shown(path), [&] {
-      read_npy(read_file(path), stored);
-      const Weight weight(stored, std::nullopt);
-      require_as_declared(port, builder_.filled(weight.type().dtype, weight.shape(), 0));
+    Value& value = scope_.values[port.name()].emplace();
+    builder_.graph().set_origin(report_.add_statement(port.name()).derived());
+    report_.attempt("--const " + shown(path), [&] {
+      const ElementType& type = element_type(port.type().tensor().element_type());
+      WideArray array = read_array(path, type.dtype);
+      require_as_declared(port, builder_.filled(type.dtype, array.shape, 0));
+      value = {constants_.of(type.dtype, array.shape, std::move(array.elements)), type};
     });
-    if (is_read) walker_.add_weight(port.name(), stored, scope_);
-    if (!is_read) scope_.values[port.name()] = Value();
   }
 
   // Old models list their weights among the inputs.
@@ -165,7 +171,6 @@ class Importer {
   Constants constants_;
   Walker walker_;
   Scope scope_;
-  std::deque<proto::Tensor> files_;  // of --const
   std::vector<PortBuffer> buffers_;
   std::map<std::string_view, size_t> shared_;  // by output: the buffer that it shares with an input
 };

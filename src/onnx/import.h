@@ -21,6 +21,8 @@ struct ImportOptions {
   std::map<std::string, std::string> constants;  // by input: the .npy file that takes its place
   std::map<std::string, std::string> in_place;   // by input: the output that shares its buffer
   std::string data_folder;                       // where the program's urls start
+  // Is told of each file of external data, before anything is saved.
+  std::function<void(const std::string& path)> will_read;
   // Keeps the contents of a large constant, and gives the url for them.
   std::function<std::string(const std::string& sha256, std::string_view bytes)> save;
 };

@@ -37,7 +37,6 @@ class Walker {
 
   // Defines each weight that the scope has no value for yet.
   void add_weights(const proto::Graph& graph, Scope& scope);
-  void add_weight(std::string_view name, const proto::Tensor& stored, Scope& scope);
   void add_nodes(const Nodes& nodes, Scope& scope);
   // The node that gives this output of the model may write it straight into `buffer`.
   void set_in_place(std::string_view output, const Memory& buffer) { in_place_[output] = buffer; }
@@ -45,6 +44,7 @@ class Walker {
  private:
   using FunctionKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
+  void add_weight(std::string_view name, const proto::Tensor& stored, Scope& scope);
   void add_node(const proto::Node& node, int index, Scope& scope);
   std::vector<std::optional<Value>> outputs_of(const proto::Node& node, const Scope& scope);
   const Operator& checked_operator(const proto::Node& node) const;

@@ -8,7 +8,6 @@
 #include <fstream>
 
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <schema.pb.h>
 
 #include "ir/limits.h"
@@ -53,17 +52,9 @@ int64_t whole_number(std::string_view text) {
   return number;
 }
 
-// What lies between `opening` and `closing` in a .npy header.
-std::string npy_field(std::string_view header, std::string_view opening, char closing) {
-  const size_t start = header.find(opening);
-  if (start == std::string_view::npos) refuse("its .npy header is damaged");
-  header.remove_prefix(start + opening.size());
-  return std::string(header.substr(0, header.find(closing)));
-}
-
 }  // namespace
 
-Weight::Weight(const proto::Tensor& stored, const std::optional<std::string>& folder)
+Weight::Weight(const proto::Tensor& stored, const std::string& model_path)
     : stored_(stored),
       type_(element_type(stored.element_type())),
       shape_(stored.shape().begin(), stored.shape().end()) {
@@ -74,8 +65,8 @@ Weight::Weight(const proto::Tensor& stored, const std::optional<std::string>& fo
            limits::kStoredElements);
   }
   if (stored.is_external()) {
-    if (!folder) refuse("a model on stdin cannot have external data");
-    find_external(*folder);
+    if (model_path.empty()) refuse("a model on stdin cannot have external data");
+    find_external(model_path);
     return;
   }
   const bool is_real = type_.dtype == DType::F32;
@@ -92,7 +83,7 @@ Weight::Weight(const proto::Tensor& stored, const std::optional<std::string>& fo
 
 bool Weight::is_packed() const { return stored_.is_external() || !stored_.raw().empty(); }
 
-void Weight::find_external(const std::string& folder) {
+void Weight::find_external(const std::string& model_path) {
   std::string location;
   for (const auto& entry : stored_.external()) {
     if (entry.key() == "location") location = entry.value();
@@ -107,10 +98,12 @@ void Weight::find_external(const std::string& folder) {
   if (location.find('\0') != std::string::npos || leads_out(fs::path(location).lexically_normal()))
     refuse("its data, {}, is not within the model's folder", shown(location));
   std::error_code error;
-  const fs::path base = fs::canonical(folder.empty() ? "." : folder, error);
+  const fs::path base = fs::canonical(fs::absolute(model_path).parent_path(), error);
   const fs::path path = fs::canonical(base / location, error);
   if (error) refuse("its data, {}, cannot be read: {}", shown(location), error.message());
-  if (leads_out(path.lexically_relative(base)))
+  // In a Hugging Face cache, the model and its data are both links into one other folder.
+  const fs::path real_base = fs::canonical(model_path, error).parent_path();
+  if (leads_out(path.lexically_relative(base)) && leads_out(path.lexically_relative(real_base)))
     refuse("its data, {}, is a link that leads out of the model's folder", shown(location));
   const auto size = static_cast<int64_t>(fs::file_size(path, error));
   if (error) refuse("its data, {}, is not a regular file", shown(location));
@@ -170,29 +163,6 @@ void append_element(std::string& bytes, DType dtype, int64_t element) {
   if (dtype == DType::I32 && element != static_cast<int32_t>(element))
     refuse("the constant {} does not fit in the 32 bits that integers have at run time", element);
   bytes.append(reinterpret_cast<const char*>(&element), bytes_of(dtype));
-}
-
-void read_npy(std::string_view bytes, proto::Tensor& into) {
-  constexpr std::string_view kMagic = "\x93NUMPY";
-  const size_t end = bytes.find('\n', bytes.find('}'));
-  if (!bytes.starts_with(kMagic) || end == std::string_view::npos) refuse("it is not a .npy file");
-  const std::string_view header = bytes.substr(0, end);
-  const std::string descr = npy_field(header, "'descr': '", '\'');
-  const std::map<std::string_view, std::string_view> kinds{
-      {"<f", "float"}, {"<i", "int"}, {"|i", "int"}, {"<u", "uint"}, {"|u", "uint"}};
-  const auto kind = kinds.find(std::string_view(descr).substr(0, 2));
-  const bool is_number = kind != kinds.end() && descr.size() == 3;
-  const std::string name = is_number ? fmt::format("{}{}", kind->second, 8 * (descr[2] - '0'))
-                           : descr == "|b1" ? "bool"
-                                            : descr;
-  into.set_element_type(element_type(name).code);
-  for (const auto& extent :
-       absl::StrSplit(npy_field(header, "'shape': (", ')'), ',', absl::SkipWhitespace())) {
-    into.add_shape(whole_number({extent.data(), extent.size()}));
-  }
-  if (npy_field(header, "'fortran_order': ", ',') != "False")
-    refuse("it is in Fortran order; save numpy.ascontiguousarray of it");
-  into.set_raw(std::string(bytes.substr(end + 1)));
 }
 
 }  // namespace uir::onnx

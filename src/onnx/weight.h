@@ -4,7 +4,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,11 +20,12 @@ using Elements = std::vector<int64_t>;
 
 class Weight {
  public:
-  // External data must lie within `folder`. With no folder, there may be none.
-  Weight(const proto::Tensor& stored, const std::optional<std::string>& folder);
+  // External data must lie within the model's folder. If its path is empty, there may be none.
+  Weight(const proto::Tensor& stored, const std::string& model_path);
 
   const ElementType& type() const { return type_; }
   const Shape& shape() const { return shape_; }
+  const std::string& external_path() const { return path_; }  // empty if the model holds the data
 
   Elements elements() const;
   // As a buffer's file holds them. They are in the model itself if that needs no conversion, and
@@ -35,7 +35,7 @@ class Weight {
  private:
   int64_t packed_size() const { return (element_count(shape_) * type_.bits + 7) / 8; }
   bool is_packed() const;
-  void find_external(const std::string& folder);
+  void find_external(const std::string& model_path);
   std::string_view packed(std::string& storage) const;
   uint64_t bits_of(std::string_view data, int64_t element) const;
   void for_each(const std::function<void(int64_t)>& visit) const;
@@ -49,8 +49,5 @@ class Weight {
 
 // Appends an element as a buffer's file holds it. Refuses an integer that does not fit.
 void append_element(std::string& bytes, DType dtype, int64_t element);
-
-// The array in a .npy file.
-void read_npy(std::string_view bytes, proto::Tensor& into);
 
 }  // namespace uir::onnx

@@ -27,3 +27,18 @@ contains() {
 lacks() {
   [[ $1 != *"$2"* ]] || { printf 'did not expect "%s" in:\n%s\n' "$2" "$1" && return 1; }
 }
+
+# A Python that has onnx and onnxruntime. The build target onnx-python makes it.
+onnx_python() { "$UIR_BIN/../python/bin/python" -B "$@"; }
+
+# onnx_model FILE [PYTHON]: saves the model on stdin, which is in ONNX's text syntax. PYTHON may
+# change `model` first.
+onnx_model() {
+  onnx_python -c '
+import sys, numpy, onnx
+text = sys.stdin.read()
+header = "" if text.startswith("<") else "<ir_version: 10, opset_import: [\"\": 21]>"
+model = onnx.parser.parse_model(header + text)
+exec(sys.argv[2])
+onnx.save(model, sys.argv[1])' "$1" "${2-}"
+}

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "cli"))
-import onnx_program  # noqa: E402
+sys.path.insert(0, str(Path(__file__).parent.parent / "onnx"))
+import program  # noqa: E402
 
 TOLERANCE = 1e-4
 
@@ -30,7 +30,7 @@ def worst_error(model, flags):
         if isinstance(symbol, str)
     }
     with tempfile.TemporaryDirectory() as folder:
-        ours = onnx_program.run(model, inputs, folder, sorted(dims), ["--native", *flags])
+        ours = program.run(model, inputs, folder, sorted(dims), ["--native", *flags])
     errors = []
     for port, theirs in zip(peer.get_outputs(), peer.run(None, inputs), strict=True):
         assert ours[port.name].shape == theirs.shape

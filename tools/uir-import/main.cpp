@@ -95,7 +95,7 @@ class WeightFolder {
   bool shows_progress_ = false;
 };
 
-onnx::Imported import_file(const cli::Tool& tool, onnx::ImportOptions& options) {
+onnx::Imported import_file(cli::Tool& tool, onnx::ImportOptions& options) {
   std::ifstream file;
   if (tool.file() != "-") {
     options.path = tool.file();
@@ -103,13 +103,14 @@ onnx::Imported import_file(const cli::Tool& tool, onnx::ImportOptions& options) 
     if (!file) throw cannot("read", options.path);
   }
   WeightFolder folder(tool.output(), options.data_folder);
+  options.will_read = [&](const std::string& path) { tool.will_read("the model's data", path); };
   options.save = std::bind_front(&WeightFolder::save, &folder);
   onnx::Imported imported = onnx::import_model(options.path.empty() ? std::cin : file, options);
   if (!options.data_folder.empty()) make_folders(options.data_folder);
   return imported;
 }
 
-int import(const cli::Tool& tool, onnx::ImportOptions& options) {
+int import(cli::Tool& tool, onnx::ImportOptions& options) {
   try {
     const onnx::Imported imported = import_file(tool, options);
     for (const std::string& note : imported.notes) tool.note(note);

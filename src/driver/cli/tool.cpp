@@ -113,6 +113,11 @@ void Tool::collect_files() {
   }
 }
 
+void Tool::will_read(std::string role, std::string path) {
+  files_.add({FileUse::Access::Read, std::move(role), std::move(path)});
+  files_.check();
+}
+
 void Tool::will_write(std::string role, std::string path) {
   files_.add({FileUse::Access::Write, std::move(role), std::move(path)});
   files_.check();

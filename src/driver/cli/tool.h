@@ -62,7 +62,8 @@ class Tool : public CommandLine {
     option(names, value, into, help);
     declare_files(FileUse::Access::Write, holds, [&] { return std::vector<std::string>{into}; });
   }
-  // For an output whose name the command line does not spell out. It is checked at once.
+  // For a file whose name the command line does not spell out. It is checked at once.
+  void will_read(std::string role, std::string path);
   void will_write(std::string role, std::string path);
 
   // Parses the command line, calls `body`, and gives the exit status.

@@ -26,6 +26,13 @@ std::vector<uint32_t> from_raw(std::string_view bytes, DType dtype, int64_t coun
 // A float64 is rounded as a literal is, and an integer of any width must fit in an i32.
 std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t count);
 
+// A whole .npy file. Each element is an integer or a bool itself, or the bits of an f32.
+struct WideArray {
+  std::vector<int64_t> shape;
+  std::vector<int64_t> elements;
+};
+WideArray wide_from_npy(std::string_view bytes, DType dtype);
+
 std::string to_raw(std::span<const uint32_t> bits, DType dtype);
 // An array of one axis, byte for byte as numpy.save writes it.
 std::string to_npy(std::span<const uint32_t> bits, DType dtype);

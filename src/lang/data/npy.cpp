@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/core.h>
@@ -178,51 +179,58 @@ const ElementType& element_type(std::string_view descr, DType dtype, int64_t cou
   throw BadData(fmt::format("holds {}, but {}[{}] needs {}", held, spelling(dtype), count, needed));
 }
 
-// The bits that a buffer keeps of one element, whose bytes are the low ones of `word`.
-uint32_t narrowed(uint64_t word, const ElementType& type) {
+template <typename Element, typename Integer>
+Element fitted(Integer value) {
+  using Signed = std::make_signed_t<Element>;
+  if (std::in_range<Signed>(value)) return static_cast<Element>(value);
+  throw BadData(fmt::format("holds {}, which does not fit in an i{}", value, 8 * sizeof(Signed)));
+}
+
+// What is kept of one element, whose bytes are the low ones of `word`.
+template <typename Element>
+Element converted(uint64_t word, const ElementType& type) {
+  if (type.code == "b1") return word != 0;
   if (type.code == "f4") return word;
   if (type.code == "f8") return Scalar::of(static_cast<float>(std::bit_cast<double>(word))).bits;
-  const auto in_i32 = [](auto value) {
-    if (std::in_range<int32_t>(value)) return static_cast<uint32_t>(value);
-    throw BadData(fmt::format("holds {}, which does not fit in an i32", value));
-  };
-  if (type.code.starts_with('u')) return in_i32(word);
+  if (type.code.starts_with('u')) return fitted<Element>(word);
   const size_t unused_bits = 64 - 8 * type.bytes();
-  return in_i32(static_cast<int64_t>(word << unused_bits) >> unused_bits);
+  return fitted<Element>(static_cast<int64_t>(word << unused_bits) >> unused_bits);
 }
 
-std::vector<uint32_t> elements_of(std::string_view bytes, const ElementType& type,
-                                  bool big_endian) {
+template <typename Element>
+std::vector<Element> elements_of(std::string_view bytes, const ElementType& type, bool big_endian) {
   const size_t count = bytes.size() / type.bytes();
-  if (type.fills == DType::Bool || (type.code == descr_of(type.fills).substr(1) && !big_endian)) {
-    return from_raw(bytes, type.fills, count);
+  if constexpr (std::is_same_v<Element, uint32_t>) {
+    if (type.fills == DType::Bool || (type.code == descr_of(type.fills).substr(1) && !big_endian))
+      return from_raw(bytes, type.fills, count);
   }
-  std::vector<uint32_t> bits(count);
-  for (uint32_t& element : bits) {
-    element = narrowed(unsigned_of(take(bytes, type.bytes()), big_endian), type);
+  std::vector<Element> elements(count);
+  for (Element& element : elements) {
+    element = converted<Element>(unsigned_of(take(bytes, type.bytes()), big_endian), type);
   }
-  return bits;
+  return elements;
 }
 
-std::vector<uint32_t> to_row_major(const std::vector<uint32_t>& column_major, Shape shape) {
+template <typename Element>
+std::vector<Element> to_row_major(const std::vector<Element>& column_major, Shape shape) {
   std::erase(shape, 1);
   const Shape strides = row_major_strides(shape);
-  std::vector<uint32_t> bits(column_major.size());
-  for (int64_t from = 0; from < std::ssize(bits); ++from) {
+  std::vector<Element> elements(column_major.size());
+  for (int64_t from = 0; from < std::ssize(elements); ++from) {
     int64_t to = 0;
     int64_t rest = from;
     for (size_t axis = 0; axis < shape.size(); rest /= shape[axis++]) {
       to += rest % shape[axis] * strides[axis];
     }
-    bits[to] = column_major[from];
+    elements[to] = column_major[from];
   }
-  return bits;
+  return elements;
 }
 
-}  // namespace
-
-std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t count) {
-  const NpyHeader header = take_header(bytes);
+// `bytes` are those after the header.
+template <typename Element>
+std::vector<Element> array_of(const NpyHeader& header, std::string_view bytes, DType dtype,
+                              int64_t count) {
   const ElementType& type = element_type(*header.descr, dtype, count);
   if (const int64_t held = element_count(*header.shape); held != count) {
     throw BadData(fmt::format("holds {}{} elements, but {}[{}] needs {}",
@@ -233,9 +241,21 @@ std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t coun
     throw BadData(fmt::format("has {} bytes after its header, which promises {}", bytes.size(),
                               count * type.bytes()));
   }
-  std::vector<uint32_t> bits = elements_of(bytes, type, header.descr->starts_with('>'));
-  if (*header.fortran_order) return to_row_major(bits, *header.shape);
-  return bits;
+  auto elements = elements_of<Element>(bytes, type, header.descr->starts_with('>'));
+  if (*header.fortran_order && count > 0) return to_row_major(elements, *header.shape);
+  return elements;
+}
+
+}  // namespace
+
+std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t count) {
+  const NpyHeader header = take_header(bytes);
+  return array_of<uint32_t>(header, bytes, dtype, count);
+}
+
+WideArray wide_from_npy(std::string_view bytes, DType dtype) {
+  const NpyHeader header = take_header(bytes);
+  return {*header.shape, array_of<int64_t>(header, bytes, dtype, element_count(*header.shape))};
 }
 
 std::string to_npy(std::span<const uint32_t> bits, DType dtype) {

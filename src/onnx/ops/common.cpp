@@ -53,6 +53,13 @@ Tensor arg_max(const Tensor& x, int64_t axis, bool takes_last) {
          direction;
 }
 
+Tensor less_zero_point(const Call& call, size_t input, int64_t axis) {
+  const Tensor& x = call.indices(input);
+  if (!call.has(input + 2)) return x;
+  const Tensor& zero = call[input + 2];
+  return x - expand(zero.rank() == 1 && zero.size() > 1 ? along(zero, x, axis) : zero, x.shape);
+}
+
 Tensor take(const Call& call, const Tensor& x, int64_t axis, const Shape& indices) {
   axis = x.axis(axis);
   const int64_t count = std::ssize(indices);

@@ -27,11 +27,12 @@ Tensor positions(const Tensor& x, int64_t axis);
 Tensor mean(const Tensor& x, const Shape& axes);
 // The position of the greatest element along an axis, which is dropped.
 Tensor arg_max(const Tensor& x, int64_t axis, bool takes_last = false);
+// An operand of an integer product. Its zero point is two inputs on; a vector lies along `axis`.
+Tensor less_zero_point(const Call& call, size_t input, int64_t axis);
 
 // The elements at known positions along an axis. Regular ones need no table and no loop.
 Tensor take(const Call& call, const Tensor& x, int64_t axis, const Shape& indices);
-// Takes coordinates in `indices` to those in x that they name: [i j] to [indices[i j] j], for axis
-// 0.
+// From coordinates in `indices` to those in x: for axis 0, from [i j] to [indices[i j] j].
 std::function<Tensors(Tensors)> element_places(const Tensor& x, int64_t signed_axis,
                                                const Tensor& indices);
 Tensor gather_elements(const Tensor& x, int64_t axis, const Tensor& indices);

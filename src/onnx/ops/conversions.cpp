@@ -59,16 +59,32 @@ Value dequantize(const Call& call) {
   return {(call.has(2) ? x - spread(call, 2) : x) * spread(call, 1), type};
 }
 
+Tensor steps_of(const Tensor& x, const Tensor& scale) { return round(divide(x, scale).exact()); }
+
+Value saturated(const Tensor& x, const ElementType& type) {
+  const int least = type.is_signed ? -(1 << (type.bits - 1)) : 0;
+  return {cast(clamp(x, least, least + (1 << type.bits) - 1), I32), type};
+}
+
 Value quantize(const Call& call) {
   const int64_t code = call.integer("output_dtype", 0);
   const ElementType& type = call.has(2) ? *call.value(2).type
                             : code != 0 ? element_type(code)
                                         : element_type("uint8");
   if (type.dtype != I32 || type.bits > 16) refuse("quantizing to {} is not supported", type.name);
-  const Tensor steps = round(divide(cast(call[0], F32), spread(call, 1)).exact());
-  const int least = type.is_signed ? -(1 << (type.bits - 1)) : 0;
-  const Tensor shifted = call.has(2) ? steps + spread(call, 2) : steps;
-  return {cast(clamp(shifted, least, least + (1 << type.bits) - 1), I32), type};
+  const Tensor steps = steps_of(cast(call[0], F32), spread(call, 1));
+  return saturated(call.has(2) ? steps + spread(call, 2) : steps, type);
+}
+
+// To uint8, with the scale and the zero point that just cover x and 0.
+Results quantize_dynamically(const Call& call) {
+  const Tensor x = flatten(call.floats(0));
+  const Tensor below = maximum(reduce(-x, Op::Max, {0}), 0);
+  const Tensor range = maximum(reduce(x, Op::Max, {0}), 0) + below;
+  const Tensor scale = where(range > 0, divide(range, call.builder.scalar(F32, 255)).exact(), 1);
+  const Tensor zero = clamp(steps_of(below, scale), 0, 255);
+  const ElementType& type = element_type("uint8");
+  return {saturated(steps_of(call[0], scale) + zero, type), scale, saturated(zero, type)};
 }
 
 }  // namespace
@@ -83,6 +99,7 @@ Operators conversion_operators() {
       {"BitCast", 1, "to", reinterpreted, "between float32 and int32"},
       {"DequantizeLinear", 3, "axis block_size output_dtype", dequantize},
       {"QuantizeLinear", 3, "axis block_size output_dtype saturate", quantize, "to integers"},
+      {"DynamicQuantizeLinear", 1, "", quantize_dynamically},
   };
 }
 

@@ -61,6 +61,12 @@ Tensor conv(const Call& call) {
   return with_bias(call, convolve(call[0], call[1], slides, call.integer("group", 1)));
 }
 
+Value integer_conv(const Call& call) {
+  return {convolve(less_zero_point(call, 0, 1), less_zero_point(call, 1, 0),
+                   slides_of(call, spatial_shape(call[1])), call.integer("group", 1)),
+          element_type("int32")};
+}
+
 // A kernel's axis as [phase tap]. Output q * stride + phase takes only every stride-th element of
 // the dilated kernel, backwards, so no product is with a zero between the inputs.
 Tensor phases_of(const Tensor& kernel, int64_t axis, const Slide& slide) {
@@ -168,8 +174,9 @@ Tensor average_pool(const Call& call) {
   bool is_uniform = true;
   for (size_t i = 0; i < slides.size(); ++i) {
     if (call.flag("count_include_pad")) {
-      // What ceil_mode adds counts as padding only if the node gives none of its own.
-      const int64_t after = call.given("pads") ? pool.padded[i].after : slides[i].after;
+      const int64_t after = pool.padded[i].after;
+      if (slides[i].after > after && !call.given("pads") && auto_pad(call) == "NOTSET")
+        refuse("without pads, ONNX counts what ceil_mode adds and ONNX Runtime does not; give pads");
       counted[i] += slides[i].before + after;
       slides[i].before = 0;
       slides[i].after -= after;
@@ -226,6 +233,7 @@ Tensor max_unpool(const Call& call) {
 Operators convolution_operators() {
   return {
       {"Conv", 3, "auto_pad dilations group kernel_shape pads strides", conv},
+      {"ConvInteger", 4, "auto_pad dilations group kernel_shape pads strides", integer_conv},
       {"ConvTranspose", 3,
        "auto_pad dilations group kernel_shape output_padding output_shape pads strides",
        conv_transpose},
@@ -233,7 +241,7 @@ Operators convolution_operators() {
        max_pool},
       {"AveragePool", 1, "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides",
        average_pool,
-       "with count_include_pad and no pads, what ceil_mode adds is counted, as in ONNX's tests"},
+       "what ceil_mode adds is not counted as padding"},
       {"LpPool", 1, "auto_pad ceil_mode dilations kernel_shape p pads strides", lp_pool},
       {"GlobalMaxPool", 1, "", global_max_pool},
       {"GlobalAveragePool", 1, "",

@@ -25,6 +25,12 @@ Tensor gemm(const Call& call) {
   return product + expand(scaled(call[2], call.real("beta", 1)), product.shape);
 }
 
+// A zero point is one number, or one for each row of the first operand or column of the second.
+Value integer_matmul(const Call& call) {
+  const Tensor product = matmul(less_zero_point(call, 0, -2), less_zero_point(call, 1, -1));
+  return {product, element_type("int32")};
+}
+
 // A letter is its own label. The axes that "..." covers are labelled -n to -1.
 Shape labels_of(const std::string& term, int64_t covered) {
   Shape labels;
@@ -124,6 +130,7 @@ Tensor einsum(const Call& call) {
 Operators product_operators() {
   return {
       {"MatMul", 2, "", [](const Call& call) { return matmul(call[0], call[1]); }},
+      {"MatMulInteger", 4, "", integer_matmul},
       {"Gemm", 3, "alpha beta transA transB", gemm},
       {"Einsum", Operator::kMany, "equation", einsum, "multiplies from left to right"},
   };

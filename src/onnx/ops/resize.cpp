@@ -45,7 +45,7 @@ double source_of(std::string_view mode, const Stretch& s, double output) {
   const double centre = (output + 0.5) * s.under / s.over;
   if (mode == "tf_half_pixel_for_nn") return centre;
   if (mode == "pytorch_half_pixel" && s.to == 1) return 0;
-  if (mode == "half_pixel_symmetric") return centre - 0.5 + (s.from - s.to / s.scale()) / 2;
+  if (mode == "half_pixel_symmetric") return (output - steps / 2) * s.under / s.over + last / 2;
   return centre - 0.5;
 }
 
