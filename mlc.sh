@@ -155,6 +155,8 @@ if ((${#stages[@]} == 1)); then eval "exec $pipe"; fi
 guards=() holds=program
 [[ $outline || $command =~ run|render|explore ]] && holds=''
 [[ -z $output ]] || guards=("--pipe-file=write,-o,$holds,$output")
+# Constants are hashed by the tool that reads them.
+[[ ${stages[0]} != check || $stage != emit-c ]] || guards+=(--leave-constants)
 for stage in "${stages[@]:1}"; do
   [[ ${options[$stage]-} == *=* ]] || continue
   while IFS= read -rd '' word; do guards+=("$word"); done < <(eval "uir-$stage${options[$stage]} --list-files" 2>/dev/null)

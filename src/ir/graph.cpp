@@ -146,6 +146,8 @@ Dims Graph::list(const Node& node) const { return shared_->lists[node.attribute]
 
 const BufferInfo& Graph::buffer(const Node& node) const { return shared_->buffers[node.attribute]; }
 
+void Graph::drop_marks(const Node& buffer) { shared_->buffers[buffer.attribute].marks = {}; }
+
 NodeId Graph::buffer(DType dtype, int64_t size, BufferInfo buffer_info) {
   shared_->buffers.push_back(std::move(buffer_info));
   return make(Op::Buffer, dtype, {&size, 1}, {}, shared_->buffers.size() - 1);
@@ -163,6 +165,11 @@ CallId Graph::add_call_site(Origin call) {
 }
 
 Origin Graph::call_site(CallId call) const { return shared_->call_sites[call]; }
+
+const Marks& marks_of(const Graph& graph, NodeId id) {
+  static const Marks kNone;
+  return graph[id].op == Op::Buffer ? graph.buffer(graph[id]).marks : kNone;
+}
 
 std::vector<bool> cone(const Graph& graph, NodeIds roots) {
   std::vector<bool> inside(graph.size());

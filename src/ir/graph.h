@@ -54,11 +54,25 @@ struct Node {
   Op fold() const { return static_cast<Op>(attribute); }
 };
 
+// What the comments above a buffer say of it (lang/text/marks.h).
+struct Marks {
+  std::optional<std::string> input;  // its name as one, if it is one
+  std::optional<std::string> output;
+  Shape shape;  // of an input or an output
+  // It always has its initial contents, and the C has no parameter for it.
+  bool is_constant = false;
+
+  bool is_port() const { return input || output; }
+  bool is_read_only() const { return is_constant || (input && !output); }
+  bool any() const { return is_constant || is_port(); }
+};
+
 struct BufferInfo {
   std::string slot;            // decimal, with no leading zeros and no ceiling
   std::vector<uint32_t> data;  // the bits of each element of data=; empty without it
   std::string url;
   std::string sha256;
+  Marks marks;
 };
 
 class Graph {
@@ -110,6 +124,7 @@ class Graph {
   // A permute's order, or a pad's amounts.
   Dims list(const Node& node) const;
   const BufferInfo& buffer(const Node& node) const;
+  void drop_marks(const Node& buffer);
   // The value of an i32 constant node.
   std::optional<int64_t> integer_value(NodeId id) const;
 
@@ -133,6 +148,9 @@ class Graph {
   std::unique_ptr<Own> own_;
   Origin origin_;
 };
+
+// Empty for any node but a marked buffer.
+const Marks& marks_of(const Graph& graph, NodeId id);
 
 // Marks the roots and everything that they use.
 std::vector<bool> cone(const Graph& graph, NodeIds roots);

@@ -1,5 +1,7 @@
 #include "ir/program.h"
 
+#include <algorithm>
+
 namespace uir {
 
 void Program::adopt_roots(const Program& from, NodeIds new_ids) {
@@ -15,6 +17,16 @@ std::vector<NodeId> Program::roots() const {
   all.insert(all.end(), asserts.begin(), asserts.end());
   if (out != kNoNode) all.push_back(out);
   return all;
+}
+
+std::vector<NodeId> Program::parameters() const {
+  std::vector<NodeId> taken = buffers;
+  std::erase_if(taken, [&](NodeId id) { return marks_of(graph, id).is_constant; });
+  return taken;
+}
+
+bool Program::has_marks() const {
+  return std::ranges::any_of(buffers, [&](NodeId id) { return marks_of(graph, id).any(); });
 }
 
 Program pruned(const Program& program, NodeIds extra, std::vector<NodeId>& new_ids) {

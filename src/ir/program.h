@@ -14,13 +14,21 @@ struct Source;
 
 constexpr int kLatestWeek = 7;
 
+// A node of the model that a program was imported from.
+struct ModelNode {
+  std::string op;
+  std::string name;
+};
+using ModelNodes = std::vector<ModelNode>;
+
 // What the first line of a pass's output carries down the pipe.
 struct Header {
   Dialect dialect = Dialect::Classic;
   int week = kLatestWeek;
-  std::string path;                 // the user's file, which origins point into
-  std::string target;               // what the loops are tiled for; empty until they are
-  std::optional<size_t> max_bytes;  // the size of C that a test, or --max-bytes, allows
+  std::string path;                         // the user's file, which origins point into
+  std::string target;                       // what the loops are tiled for; empty until they are
+  std::optional<size_t> max_bytes;          // the size of C that a test, or --max-bytes, allows
+  std::shared_ptr<const ModelNodes> nodes;  // if the file is a model, line N is the Nth of these
 
   // Week 1 of 10-411 has neither memory nor loops. Classic has no levels.
   bool has_loops() const { return dialect == Dialect::Classic || week > 1; }
@@ -42,6 +50,10 @@ struct Program {
   void adopt_roots(const Program& from, NodeIds new_ids);
   // The buffers, the asserts and %out.
   std::vector<NodeId> roots() const;
+  // The buffers that the C takes: all but the constants.
+  std::vector<NodeId> parameters() const;
+  bool has_constants() const { return parameters().size() < buffers.size(); }
+  bool has_marks() const;
 };
 
 // Copies the roots, the `extra` nodes and what they use. `new_ids` gets each node's id, or kNoNode.

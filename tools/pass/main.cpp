@@ -4,6 +4,7 @@
 
 #include "driver/passes.h"
 #include "lang/check/check.h"
+#include "lang/text/marks.h"
 #include "loops/outline.h"
 
 using namespace uir;
@@ -12,7 +13,7 @@ namespace {
 
 void tell(const cli::Tool& tool, const PassResult& result) {
   for (const Remark& remark : result.remarks) {
-    fmt::print(stderr, "{}:{}: {} {}\n", result.program.header.path, remark.origin, remark.title,
+    fmt::print(stderr, "{}: {} {}\n", line_text(result.program.header, remark.origin), remark.title,
                remark.text);
   }
   fmt::print(stderr, "{}", result.report);

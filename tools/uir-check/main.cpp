@@ -32,8 +32,9 @@ Input input_of(const cli::Tool& tool) {
 int write_listing(const cli::Tool& tool, const AnnotateOptions& annotations) {
   try {
     Diagnostics warnings;
-    const Program program = read_program(input_of(tool), {.fetch = tool.fetch()},
-                                         tool.warnings() ? &warnings : nullptr);
+    const Program program =
+        read_program(input_of(tool), {.fetch = tool.fetch(), .hashes_constants = true},
+                     tool.warnings() ? &warnings : nullptr);
     tool.write(format_listing(*program.source, warnings, annotator_for(program, annotations)));
     return cli::kOk;
   } catch (const InvalidProgram& invalid) {
@@ -60,11 +61,14 @@ int main(int argc, char** argv) {
       "annotate", "LIST", [&](const std::string& list) { select_annotations(list, annotations); },
       "add comments: any of types, bounds and loops, with commas between");
   tool.flag("listing", listing, "print the program for reading, with => at each error or warning");
+  // For mlc.sh, when a later tool is going to read them.
+  bool leaves_constants = false;
+  tool.flag("leave-constants", leaves_constants, "");
   bool outlines = false;
   cli::add_outline(tool, outlines);
   return tool.run(argc, argv, [&] {
     if (listing) return write_listing(tool, annotations);
-    Program program = tool.read_program(input_of(tool));
+    Program program = tool.read_program(input_of(tool), !leaves_constants);
     if (outlines) {
       tool.write(outline(std::move(program)));
       return cli::kOk;

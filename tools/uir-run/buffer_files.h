@@ -1,4 +1,4 @@
-// --load SLOT=FILE and --save SLOT=FILE.
+// --load and --save, which give a buffer by its slot or by the name in its marks.
 #pragma once
 
 #include <string>
@@ -16,7 +16,7 @@ struct BufferFile {
 
   // Throws InvalidInput, at the buffer's statement, unless the file holds exactly its elements.
   Bits load(const Program& program) const;
-  std::string bytes_for(const Tensor& contents) const;
+  std::string bytes_for(const Program& program, const Tensor& contents) const;
 };
 
 // These read the values that the options were given. They throw UsageError.

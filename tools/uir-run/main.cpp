@@ -9,14 +9,15 @@ int main(int argc, char** argv) {
       .example = "uir-run --print --show %sum f.uir\n"
                  "uir-run --native --steps=100 --load 0=w.npy --save 0=w.npy f.uir",
       .details = "Exits 0 if every assert holds, 1 at the first that fails, and 2 for an invalid "
-                 "program or a runtime error. A FILE of --load or --save holds raw little-endian "
+                 "program or a runtime error. For --load and --save, NAME is a buffer's slot, or "
+                 "its name as an input or output. FILE holds raw little-endian "
                  "elements, or a NumPy array if its name ends in .npy.\nThe options after --native "
                  "are those of `mlc.sh render`, and apply only with it.",
   });
   SessionOptions options;
-  tool.input_file("load", "SLOT=FILE", options.loads, "give a buffer its initial contents",
+  tool.input_file("load", "NAME=FILE", options.loads, "give a buffer its initial contents",
                   "buffer");
-  tool.output_file("save", "SLOT=FILE", options.saves, "write a buffer's final contents", "buffer");
+  tool.output_file("save", "NAME=FILE", options.saves, "write a buffer's final contents", "buffer");
   tool.flag("print", options.print, "print the final buffers");
   tool.option("show", "NAME", options.shows, "print a value; in a loop, once for each trip");
   tool.option("max-elements", "N", options.max_elements,

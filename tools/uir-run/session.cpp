@@ -67,7 +67,7 @@ class Session {
       report_.add_value(source_name(program_, origin), contents_of(i));
     }
     for (const BufferFile& file : saves_) {
-      tool_.write_to(file.path, file.bytes_for(contents_of(file.buffer)));
+      tool_.write_to(file.path, file.bytes_for(program_, contents_of(file.buffer)));
     }
     if (const std::string& path = options_.compiling.saved_schedule_file; !path.empty()) {
       tool_.write_to(path, engine_->schedules());

@@ -9,7 +9,7 @@
 namespace uir {
 
 struct SessionOptions {
-  std::vector<std::string> loads;  // SLOT=FILE
+  std::vector<std::string> loads;  // NAME=FILE
   std::vector<std::string> saves;
   std::vector<std::string> shows;  // names
   bool print = false;

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "dev/view/graphviz.h"
+#include "lang/text/marks.h"
 #include "lang/text/pipe.h"
 #include "support/process.h"
 
@@ -73,6 +74,8 @@ Json json_of(const Stage& stage) {
 
 std::string to_html(const Header& header, const Target& target, const std::vector<Stage>& stages) {
   Json data{{"path", header.path}, {"dialect", spelling(header.dialect)}, {"target", target.name}};
+  for (uint32_t line = 1; header.nodes && line <= header.nodes->size(); ++line)
+    data["nodes"].push_back(node_text(header, line));
   for (const Stage& stage : stages) data["stages"].push_back(json_of(stage));
   // With no < in it, nothing in the data can close the script element.
   const std::string json = absl::StrReplaceAll(

@@ -210,10 +210,11 @@ Input Tool::read_input(const std::string& path) const {
   return input;
 }
 
-Program Tool::read_program(Input input) {
+Program Tool::read_program(Input input, bool hashes_constants) {
   warnings_given_.clear();
   Program program =
-      uir::read_program(std::move(input), {.fetch = fetch_}, quiet_ ? nullptr : &warnings_given_);
+      uir::read_program(std::move(input), {.fetch = fetch_, .hashes_constants = hashes_constants},
+                        quiet_ ? nullptr : &warnings_given_);
   source_ = program.source;
   warn(program, warnings_given_);
   return program;

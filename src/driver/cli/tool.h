@@ -83,7 +83,7 @@ class Tool : public CommandLine {
   Input read_input(const std::string& path) const;
   // Checks a program and prints its warnings. From here on, an InvalidInput or InternalError is
   // shown with its statement in this program.
-  Program read_program(Input input);
+  Program read_program(Input input, bool hashes_constants = false);
   Program read_program(const std::string& path) { return read_program(read_input(path)); }
   Program read_program() { return read_program(file()); }
   const Diagnostics& warnings_given() const { return warnings_given_; }

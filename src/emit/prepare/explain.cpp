@@ -50,7 +50,8 @@ class Explainer {
 
   std::string on_function(NodeId loop, const Call& call) const {
     if (call.callee != loop) {
-      return fmt::format("shares the function of %{}, on line {}", name_of(call.callee),
+      return fmt::format("shares the function of %{}, {} {}", name_of(call.callee),
+                         plan_.nest.program.header.nodes ? "in node" : "on line",
                          plan_.line_of(call.callee));
     }
     const bool has_fallback = call.is_tuned && !plan_.target.feature.empty();

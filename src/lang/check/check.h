@@ -13,6 +13,8 @@ namespace uir {
 struct CheckOptions {
   bool fetch = false;  // may download a buffer's https url
   bool reads_data_files = true;
+  // Otherwise their files need only be there, in the right size. Whoever reads one hashes it.
+  bool hashes_constants = false;
 };
 
 // Parses and checks. Throws InvalidProgram with every independent error, or UpstreamFailure

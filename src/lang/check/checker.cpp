@@ -4,6 +4,7 @@
 
 #include "ir/limits.h"
 #include "lang/check/bindings.h"
+#include "lang/check/marks.h"
 #include "lang/check/placed_rules.h"
 #include "lang/check/versions.h"
 #include "lang/data/data_file.h"
@@ -67,9 +68,13 @@ class Checker {
 
   void add_buffer(NodeId id) {
     program_.buffers.push_back(id);
+    check_marks(checking_, id);
     if (graph_.buffer(graph_[id]).url.empty() || !options_.reads_data_files) return;
+    const bool hashes =
+        (options_.hashes_constants && !source_.was_checked) || !marks_of(graph_, id).is_constant;
     try {
-      verify_data_file(graph_, graph_[id], {source_.data_folder, options_.fetch});
+      (hashes ? verify_data_file : find_data_file)(graph_, graph_[id],
+                                                   {source_.data_folder, options_.fetch});
     } catch (const InvalidInput& error) {
       checking_.errors.push_back(diagnostic_of(error));
     }

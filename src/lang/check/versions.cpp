@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "lang/check/marks.h"
+
 namespace uir {
 namespace {
 
@@ -34,6 +36,7 @@ void Versions::add_buffer(const Site& site, NodeId id) {
 }
 
 void Versions::add_store(const Site& site, NodeId id) {
+  check_marks_allow(checking_, target_of(id).storage, id);
   const NodeId version = target_of(id).version;
   const auto [entry, is_new] = store_into_.emplace(version, id);
   if (is_new) stores_and_afters_.push_back(id);

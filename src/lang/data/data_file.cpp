@@ -67,7 +67,17 @@ class DataFile {
     return declared_.url.starts_with(kHttps) ? from_cache() : read_verified(local_path());
   }
 
+  void find() const {
+    const bool is_remote = declared_.url.starts_with(kHttps);
+    if (is_remote && (access_.fetch || !fs::exists(cache_entry()))) {
+      from_cache();
+    } else {
+      require_size(is_remote ? cache_entry() : local_path());
+    }
+  }
+
  private:
+  fs::path cache_entry() const { return fs::path(cache_folder("data")) / declared_.sha256; }
   size_t size() const { return buffer_.size() * bytes_of(buffer_.dtype); }
 
   // The spelling of the url keeps it inside the folder, but a symbolic link could still lead out.
@@ -84,9 +94,13 @@ class DataFile {
     return path;
   }
 
-  std::string read_verified(const fs::path& path) const {
+  void require_size(const fs::path& path) const {
     if (!fs::is_regular_file(path)) throw BadData("is not a regular file");
     require_raw_size(fs::file_size(path), buffer_.dtype, buffer_.size());
+  }
+
+  std::string read_verified(const fs::path& path) const {
+    require_size(path);
     std::string contents = read_file(path, size());
     require_digest(contents);
     return contents;
@@ -100,8 +114,7 @@ class DataFile {
   }
 
   std::string from_cache() const {
-    const std::string folder = cache_folder("data");
-    const std::string entry = folder + "/" + declared_.sha256;
+    const std::string entry = cache_entry();
     if (fs::exists(entry)) {
       try {
         return read_verified(entry);
@@ -114,7 +127,7 @@ class DataFile {
     }
     if (!access_.fetch) throw BadData("has not been downloaded yet; pass --fetch to allow that");
     std::string contents = download();
-    make_folders(folder);
+    make_folders(cache_folder("data"));
     write_file(entry, contents);
     return contents;
   }
@@ -140,6 +153,23 @@ class DataFile {
   const DataAccess& access_;
 };
 
+template <typename Use>
+auto with_data_file(const Graph& graph, const Node& buffer, const DataAccess& access, Use use) {
+  const BufferInfo& declared = graph.buffer(buffer);
+  const auto invalid = [&](const std::string& message) {
+    return InvalidInput(buffer.origin, rule::kDataFiles, message);
+  };
+  const std::string_view misspelled = spelling_fault(declared.url, declared.sha256);
+  if (!misspelled.empty()) throw invalid(std::string(misspelled));
+  try {
+    return use(DataFile(buffer, declared, access));
+  } catch (const BadData& fault) {
+    throw invalid(fmt::format("{} {}", declared.url, fault.what()));
+  } catch (const std::runtime_error& error) {
+    throw invalid(fmt::format("{} cannot be read: {}", declared.url, error.what()));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> local_urls(const Source& source) {
@@ -158,21 +188,15 @@ void verify_data_file(const Graph& graph, const Node& buffer, const DataAccess& 
   read_data_file(graph, buffer, access);
 }
 
+void find_data_file(const Graph& graph, const Node& buffer, const DataAccess& access) {
+  with_data_file(graph, buffer, access, [](const DataFile& file) { file.find(); });
+}
+
 std::vector<uint32_t> read_data_file(const Graph& graph, const Node& buffer,
                                      const DataAccess& access) {
-  const BufferInfo& declared = graph.buffer(buffer);
-  const auto invalid = [&](const std::string& message) {
-    return InvalidInput(buffer.origin, rule::kDataFiles, message);
-  };
-  const std::string_view misspelled = spelling_fault(declared.url, declared.sha256);
-  if (!misspelled.empty()) throw invalid(std::string(misspelled));
-  try {
-    return from_raw(DataFile(buffer, declared, access).bytes(), buffer.dtype, buffer.size());
-  } catch (const BadData& fault) {
-    throw invalid(fmt::format("{} {}", declared.url, fault.what()));
-  } catch (const std::runtime_error& error) {
-    throw invalid(fmt::format("{} cannot be read: {}", declared.url, error.what()));
-  }
+  return with_data_file(graph, buffer, access, [&](const DataFile& file) {
+    return from_raw(file.bytes(), buffer.dtype, buffer.size());
+  });
 }
 
 }  // namespace uir

@@ -27,6 +27,9 @@ struct DataAccess {
 // the buffer's elements.
 void verify_data_file(const Graph& graph, const Node& buffer, const DataAccess& access);
 
+// The same but for the digest, so that the file is not read.
+void find_data_file(const Graph& graph, const Node& buffer, const DataAccess& access);
+
 // Verifies the file likewise, and returns the bits of each element.
 std::vector<uint32_t> read_data_file(const Graph& graph, const Node& buffer,
                                      const DataAccess& access);

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/scalar.h"
+#include "ir/graph.h"
 
 namespace uir {
 
@@ -25,6 +25,7 @@ std::vector<uint32_t> from_raw(std::string_view bytes, DType dtype, int64_t coun
 // The array may have any shape, byte order and memory order. It is taken in row-major order.
 // A float64 is rounded as a literal is, and an integer of any width must fit in an i32.
 std::vector<uint32_t> from_npy(std::string_view bytes, DType dtype, int64_t count);
+Shape shape_of_npy(std::string_view bytes);
 
 // A whole .npy file. Each element is an integer or a bool itself, or the bits of an f32.
 struct WideArray {
@@ -34,7 +35,8 @@ struct WideArray {
 WideArray wide_from_npy(std::string_view bytes, DType dtype);
 
 std::string to_raw(std::span<const uint32_t> bits, DType dtype);
-// An array of one axis, byte for byte as numpy.save writes it.
+// Byte for byte as numpy.save writes it. Without a shape, the array has one axis.
+std::string to_npy(std::span<const uint32_t> bits, DType dtype, Dims shape);
 std::string to_npy(std::span<const uint32_t> bits, DType dtype);
 
 }  // namespace uir

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include "ir/graph.h"
@@ -258,16 +259,23 @@ WideArray wide_from_npy(std::string_view bytes, DType dtype) {
   return {*header.shape, array_of<int64_t>(header, bytes, dtype, element_count(*header.shape))};
 }
 
-std::string to_npy(std::span<const uint32_t> bits, DType dtype) {
-  const std::string count = std::to_string(bits.size());
-  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({},), }}",
-                                   descr_of(dtype), count);
-  header.append(kGrowthDigits - count.size(), ' ');
+Shape shape_of_npy(std::string_view bytes) { return *take_header(bytes).shape; }
+
+std::string to_npy(std::span<const uint32_t> bits, DType dtype, Dims shape) {
+  std::string header =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descr_of(dtype),
+                  absl::StrJoin(shape, ", "), shape.size() == 1 ? "," : "");
+  if (!shape.empty()) header.append(kGrowthDigits - std::to_string(shape[0]).size(), ' ');
   const size_t unpadded = kMagic.size() + kVersionBytes + sizeof(uint16_t) + header.size() + 1;
   header.append(kAlignment - unpadded % kAlignment, ' ');
   header += '\n';
-  const std::string version_and_length{1, 0, static_cast<char>(header.size()), 0};
+  const std::string version_and_length{1, 0, static_cast<char>(header.size()),
+                                       static_cast<char>(header.size() >> 8)};
   return std::string(kMagic) + version_and_length + header + to_raw(bits, dtype);
+}
+
+std::string to_npy(std::span<const uint32_t> bits, DType dtype) {
+  return to_npy(bits, dtype, Shape{std::ssize(bits)});
 }
 
 }  // namespace uir

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "lang/text/marks.h"
+
 namespace uir {
 namespace {
 
@@ -45,6 +47,13 @@ Place place_of(const Source& source, StatementId id, size_t offset) {
   const std::string_view before = source.at({statement.span.begin, static_cast<uint32_t>(offset)});
   return {source.header.path,
           statement.line + static_cast<uint32_t>(std::ranges::count(before, '\n'))};
+}
+
+std::string place_text(const Source& source, StatementId id, size_t offset) {
+  if (source.header.nodes && id != kNoStatement)
+    return line_text(source.header, source.statements[id].line);
+  const Place place = place_of(source, id, offset);
+  return fmt::format("{}:{}", printable(place.file, SIZE_MAX), place.line);
 }
 
 std::string_view label_of(Severity severity) {
@@ -103,8 +112,7 @@ class Formatter {
   std::string location(const Diagnostic& diagnostic) const {
     const Span span = marked_span(source_, diagnostic);
     if (!span.exists()) return printable(source_.header.path, SIZE_MAX);
-    const Place place = place_of(source_, diagnostic.statement, span.begin);
-    const std::string text = fmt::format("{}:{}", printable(place.file, SIZE_MAX), place.line);
+    std::string text = place_text(source_, diagnostic.statement, span.begin);
     if (source_.has_header || !diagnostic.span.exists()) return text;
     const auto line_begin = static_cast<uint32_t>(start_of_line(source_.text, span.begin));
     return fmt::format("{}:{}", text, 1 + width_of(source_.at({line_begin, span.begin})));
@@ -221,8 +229,7 @@ std::string format_listing(const Source& source, std::span<const Diagnostic> dia
 
 std::string location_of(const Source& source, StatementId statement) {
   if (statement == kNoStatement) return printable(source.header.path, SIZE_MAX);
-  const Place place = place_of(source, statement, source.statements[statement].span.begin);
-  return fmt::format("{}:{}", printable(place.file, SIZE_MAX), place.line);
+  return place_text(source, statement, source.statements[statement].span.begin);
 }
 
 std::string printable(std::string_view text, size_t longest) {

@@ -9,6 +9,7 @@
 
 #include "ir/limits.h"
 #include "lang/text/directives.h"
+#include "lang/text/marks.h"
 #include "lang/text/pipe.h"
 #include "lang/text/source_builder.h"
 #include "support/files.h"
@@ -139,6 +140,7 @@ std::shared_ptr<const Source> parse(Input input, Diagnostics& errors, const Head
     read_10_411(builder);
   }
   builder.finish();
+  read_marks(*source);
   return source;
 }
 

@@ -32,29 +32,6 @@ std::string_view first_line(std::string_view text) {
   return text;
 }
 
-// A path may hold any byte, but a header is one line of UTF-8 whose fields split at spaces.
-std::string quoted(std::string_view path) {
-  std::string text = "\"";
-  for (const char c : path) {
-    const bool is_plain = c > ' ' && c <= '~' && c != '"' && c != '\\';
-    text += is_plain ? std::string(1, c) : fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
-  }
-  return text + '"';
-}
-
-std::optional<std::string> unquoted(std::string_view text) {
-  if (text.size() < 2 || text.front() != '"' || text.back() != '"') return std::nullopt;
-  text = text.substr(1, text.size() - 2);
-  std::string path;
-  while (!text.empty()) {
-    const bool is_escape = text.size() >= 4 && text.starts_with("\\x");
-    const std::optional<int> byte = is_escape ? whole_number(text.substr(2, 2), 16) : std::nullopt;
-    path += byte ? static_cast<char>(*byte) : text.front();
-    text.remove_prefix(byte ? 4 : 1);
-  }
-  return path;
-}
-
 template <typename T>
 T required(std::optional<T> value, std::string_view field) {
   if (value) return *value;
@@ -76,6 +53,28 @@ void read_field(std::string_view field, HeaderLine& line) {
 
 }  // namespace
 
+std::string in_quotes(std::string_view name) {
+  std::string text = "\"";
+  for (const char c : name) {
+    const bool is_plain = c > ' ' && c <= '~' && c != '"' && c != '\\';
+    text += is_plain ? std::string(1, c) : fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
+  }
+  return text + '"';
+}
+
+std::optional<std::string> unquoted(std::string_view text) {
+  if (text.size() < 2 || text.front() != '"' || text.back() != '"') return std::nullopt;
+  text = text.substr(1, text.size() - 2);
+  std::string name;
+  while (!text.empty()) {
+    const bool is_escape = text.size() >= 4 && text.starts_with("\\x");
+    const std::optional<int> byte = is_escape ? whole_number(text.substr(2, 2), 16) : std::nullopt;
+    name += byte ? static_cast<char>(*byte) : text.front();
+    text.remove_prefix(byte ? 4 : 1);
+  }
+  return name;
+}
+
 std::string failure_comment(int status) { return fmt::format("{}{}\n", kFailed, status); }
 
 std::optional<int> read_failure_comment(std::string_view text) {
@@ -90,8 +89,8 @@ std::string header_comment(const HeaderLine& line) {
   const Header& header = line.header;
   std::string text = header_start() + std::string(spelling(header.dialect));
   if (header.dialect != Dialect::Classic) text += fmt::format(" week={}", header.week);
-  text += " source=" + quoted(header.path);
-  if (line.data_folder) text += " data=" + quoted(*line.data_folder);
+  text += " source=" + in_quotes(header.path);
+  if (line.data_folder) text += " data=" + in_quotes(*line.data_folder);
   if (!header.target.empty()) text += " target=" + header.target;
   if (header.max_bytes) text += fmt::format(" max_bytes={}", *header.max_bytes);
   return text + (line.was_checked ? " checked\n" : "\n");

@@ -25,6 +25,10 @@ struct UpstreamFailure : std::exception {
   int status;
 };
 
+// A path or a name may hold any byte, but a comment is one line of UTF-8 that splits at spaces.
+std::string in_quotes(std::string_view name);
+std::optional<std::string> unquoted(std::string_view text);
+
 // The whole output of a failing tool, with its newline.
 std::string failure_comment(int status);
 // The status, if `text` is such an output.

@@ -51,6 +51,7 @@ class NodePrinter {
     if (spelling(node.op).empty()) {
       throw InternalError(node.origin, "a node that only passes use has reached the printer");
     }
+    if (node.op == Op::Buffer) writer_.marks(graph_.buffer(node).marks);
     writer_.begin(name, node.op, depth * kIndentPerLoop);
     if (node.op == Op::Param) {
       param(node);

@@ -63,6 +63,7 @@ std::string print_source(const Source& source, const SourcePrintOptions& options
   }
   for (StatementId id = 0; id < source.statements.size(); ++id) {
     const Annotation annotation = options.annotate ? options.annotate(id) : Annotation();
+    if (source.marks.contains(id)) writer.marks(source.marks.at(id));
     if (options.as_listing) writer.verbatim(annotation.faults.empty() ? "   " : "=> ");
     write_statement(writer, source, id);
     writer.end(source.statements[id].line, annotation.comment);

@@ -16,6 +16,7 @@ constexpr std::string_view kAsserts = "asserts";
 constexpr std::string_view kCalls = "calls";
 constexpr std::string_view kBuffers = "buffers";
 constexpr std::string_view kDataFiles = "data files";
+constexpr std::string_view kMarks = "marks";
 constexpr std::string_view kMemory = "memory";
 constexpr std::string_view kVersions = "versions";
 constexpr std::string_view kBounds = "bounds";

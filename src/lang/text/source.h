@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,6 +74,7 @@ struct Source {
   std::vector<SourceStatement> statements;
   std::vector<Atom> atoms;
   std::vector<AtomRun> lists;
+  std::map<StatementId, Marks> marks;  // of the buffers that have any
 
   std::string_view at(Span span) const {
     return std::string_view(text).substr(span.begin, span.end - span.begin);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lang/text/marks.h"
 #include "lang/text/pipe.h"
 #include "lang/text/print.h"
 #include "lang/text/words.h"
@@ -24,7 +25,10 @@ void Writer::header(const Header& header, const Source* source, bool was_checked
     line.data_folder = source->data_folder;
   }
   text_ += header_comment(line);
+  if (header.nodes) text_ += comments_for(*header.nodes);
 }
+
+void Writer::marks(const Marks& marks) { text_ += comments_for(marks); }
 
 void Writer::trailer() {
   text_ += kTrailer;

@@ -17,6 +17,8 @@ class Writer {
   void header(const Header& header, const Source* source, bool was_checked);
   void trailer();
 
+  // For the buffer that comes next.
+  void marks(const Marks& marks);
   // Op::Const starts a constant or an alias, whichever the dialect has.
   void begin(std::string_view name, Op op, size_t indent = 0);
   // A statement that could not be read.

@@ -115,6 +115,8 @@ NodeId build_storage(const Site& site) {
   BufferInfo buffer{std::string(without_leading_zeros(site.text_of(slot))),
                     initial_data(site, dtype, size)};
   name_data_file(site, buffer);
+  const auto& marks = site.checking.source.marks;
+  if (marks.contains(site.id)) buffer.marks = marks.at(site.id);
   return site.graph().buffer(dtype, size, std::move(buffer));
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "lang/text/marks.h"
 #include "lang/text/print.h"
 #include "lang/text/source.h"
 
@@ -22,9 +23,9 @@ std::string explain(const Program& program, std::vector<Decision> decisions) {
   });
   std::string text;
   for (const Decision& decision : decisions) {
-    text +=
-        fmt::format("{}:{}: %{} {}\n", program.header.path, source_line(program, decision.origin),
-                    nest_name(program, decision.origin), decision.text);
+    text += fmt::format("{}: %{} {}\n",
+                        line_text(program.header, source_line(program, decision.origin)),
+                        nest_name(program, decision.origin), decision.text);
   }
   return text;
 }

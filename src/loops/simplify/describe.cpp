@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "lang/text/diagnostic.h"
+#include "lang/text/marks.h"
 #include "lang/text/print.h"
 #include "loops/simplify/facts.h"
 
@@ -51,8 +51,8 @@ std::string expression_text(const Program& program, NodeId id, int depth, NodeId
 }
 
 std::string place_text(const Program& program, Origin origin) {
-  return fmt::format("{}:{}: %{}", printable(program.header.path, SIZE_MAX),
-                     source_line(program, origin), source_name(program, origin));
+  return fmt::format("{}: %{}", line_text(program.header, source_line(program, origin)),
+                     source_name(program, origin));
 }
 
 }  // namespace uir

@@ -89,7 +89,8 @@ function factsOf(row, stage) {
     ['type', row.type],
     ['interval', row.interval || (row.kind === 'value' && row.type === 'i32' && 'any')],
     ['loop', row.kind && (loops || 'none')],
-    ['source line', stage !== source && row.origin],
+    data.nodes ? [`node ${row.origin}`, data.nodes[row.origin - 1]]
+               : ['source line', stage !== source && row.origin],
     [`in ${other.name === 'c' ? 'C' : other.name}`, row.origin && other !== stage &&
         (count ? `${count} line${count > 1 ? 's' : ''}` : 'no line of its own')],
   ].filter(([, value]) => value);
