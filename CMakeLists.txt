@@ -20,6 +20,8 @@ option(UIR_STATIC "Link the tools statically, where that is possible" ON)
 # GCC's -Wshadow objects even to an enum class's members, and its -Wrestrict misfires on std::string.
 add_compile_options(-Wall -Wextra $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-restrict,-Wshadow>
   -Wno-missing-field-initializers)
+# A new op, dtype or axis must fail the build until every pass handles it.
+add_compile_options(-Werror=switch)
 # The interpreter and the constant folder must round after every f32 op, as the language does.
 add_compile_options(-ffp-contract=off)
 if(UIR_WERROR)

@@ -16,13 +16,9 @@ real from_bits(word bits) { return std::bit_cast<real>(bits); }
 
 }  // namespace
 
-float evaluate_math(Op op, float x) {
-  switch (op) {
-    case Op::Exp2: return uir_exp2(x);
-    case Op::Log2: return uir_log2(x);
-    case Op::Sqrt: return uir_sqrt(x);
-    default: return uir_sin(x);
-  }
-}
+float scalar_ops::exp2(float x) { return uir_exp2(x); }
+float scalar_ops::log2(float x) { return uir_log2(x); }
+float scalar_ops::sqrt(float x) { return uir_sqrt(x); }
+float scalar_ops::sin(float x) { return uir_sin(x); }
 
 }  // namespace uir

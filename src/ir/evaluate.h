@@ -10,10 +10,13 @@
 
 namespace uir {
 
-// exp2, log2, sqrt or sin, by its recipe.
-float evaluate_math(Op op, float x);
-
 namespace scalar_ops {
+
+// By their recipes.
+float exp2(float x);
+float log2(float x);
+float sqrt(float x);
+float sin(float x);
 
 inline float max_f32(float a, float b) {
   if (std::isnan(a) || std::isnan(b)) return NAN;
@@ -26,41 +29,20 @@ inline int64_t floor_div(int64_t a, int64_t b) {
 }
 inline int64_t floor_mod(int64_t a, int64_t b) { return a - floor_div(a, b) * b; }
 
-// Bools are 0 and 1 here, so that add is or, and mul is and.
-inline std::optional<int64_t> on_integers(Op op, int64_t a, int64_t b) {
-  switch (op) {
-    case Op::Add: return a + b;
-    case Op::Mul: return a * b;
-    case Op::Max: return std::max(a, b);
-    case Op::CmpLt: return a < b ? 1 : 0;
-    case Op::Xor: return a ^ b;
-    case Op::Div: return b == 0 ? std::nullopt : std::optional(a / b);
-    case Op::Mod: return b == 0 ? std::nullopt : std::optional(a % b);
-    case Op::Shl: return b < 0 || b > 31 ? std::nullopt : std::optional(a << b);
-    case Op::FloorDiv: return b == 0 ? -1 : floor_div(a, b);
-    case Op::FloorMod: return b == 0 ? a : floor_mod(a, b);
-    case Op::MaskedShl: return a << (b & 31);
-    default: return std::nullopt;
+// An integer wraps. Bools are 0 and 1 here, so that add is or, and mul is and.
+inline Scalar of_integer(DType dtype, int64_t exact) {
+  switch (dtype) {
+    case DType::Bool: return Scalar::of(exact != 0);
+    case DType::I32: return Scalar::of(static_cast<int32_t>(exact));
+    case DType::F32: return Scalar::of(static_cast<float>(exact));
+    case DType::Void: break;
   }
-}
-
-inline Scalar on_floats(Op op, float a, float b) {
-  switch (op) {
-    case Op::Add: return Scalar::of(a + b);
-    case Op::Mul: return Scalar::of(a * b);
-    case Op::Max: return Scalar::of(max_f32(a, b));
-    case Op::CmpLt: return Scalar::of(a < b);
-    case Op::Recip: return Scalar::of(1.0F / a);
-    default: return Scalar::of(evaluate_math(op, a));
-  }
+  return {};
 }
 
 inline std::optional<Scalar> convert(Op op, DType dtype, Scalar value) {
   if (value.dtype == dtype) return value;
-  if (value.dtype != DType::F32) {
-    if (dtype == DType::F32) return Scalar::of(static_cast<float>(value.as_i32()));
-    return dtype == DType::Bool ? Scalar::of(value.as_bool()) : Scalar::of(value.as_i32());
-  }
+  if (value.dtype != DType::F32) return of_integer(dtype, value.as_i32());
   const float x = value.as_f32();
   if (dtype == DType::Bool) return Scalar::of(x != 0.0F);
   if (x >= -0x1p31F && x < 0x1p31F) return Scalar::of(static_cast<int32_t>(x));
@@ -74,20 +56,40 @@ inline std::optional<Scalar> convert(Op op, DType dtype, Scalar value) {
 // `dtype` is the result's. There is no value where the language has a runtime error.
 // It is inline so that a loop over elements, with a constant `op`, keeps only its own case.
 inline std::optional<Scalar> evaluate(Op op, DType dtype, Scalar a, Scalar b = {}, Scalar c = {}) {
+  using namespace scalar_ops;
+  const bool is_real = a.dtype == DType::F32;
+  const float x = a.as_f32();
+  const float y = b.as_f32();
+  const int64_t i = a.as_i32();
+  const int64_t j = b.as_i32();
+  constexpr std::optional<Scalar> kError;
   switch (op) {
+    case Op::Add: return is_real ? Scalar::of(x + y) : of_integer(dtype, i + j);
+    case Op::Mul: return is_real ? Scalar::of(x * y) : of_integer(dtype, i * j);
+    case Op::Max: return is_real ? Scalar::of(max_f32(x, y)) : of_integer(dtype, std::max(i, j));
+    case Op::CmpLt: return Scalar::of(is_real ? x < y : i < j);
+    case Op::Xor: return of_integer(dtype, i ^ j);
+    case Op::Div: return j == 0 ? kError : of_integer(dtype, i / j);
+    case Op::Mod: return j == 0 ? kError : of_integer(dtype, i % j);
+    case Op::Shl: return j < 0 || j > 31 ? kError : of_integer(dtype, i << j);
+    case Op::FloorDiv: return of_integer(dtype, j == 0 ? -1 : floor_div(i, j));
+    case Op::FloorMod: return of_integer(dtype, j == 0 ? i : floor_mod(i, j));
+    case Op::MaskedShl: return of_integer(dtype, i << (j & 31));
+    case Op::Recip: return Scalar::of(1.0F / x);
+    case Op::Exp2: return Scalar::of(scalar_ops::exp2(x));
+    case Op::Log2: return Scalar::of(scalar_ops::log2(x));
+    case Op::Sqrt: return Scalar::of(scalar_ops::sqrt(x));
+    case Op::Sin: return Scalar::of(scalar_ops::sin(x));
     case Op::Where: return a.as_bool() ? b : c;
     case Op::Detach: return a;
     case Op::Cast:
-    case Op::ClampedCast: return scalar_ops::convert(op, dtype, a);
+    case Op::ClampedCast: return convert(op, dtype, a);
     case Op::Bitcast:
-      if (a.dtype == DType::F32 || dtype == DType::F32) a = Scalar::of(a.as_f32());
-      return Scalar{dtype, a.bits};
-    default: break;
+      return Scalar{dtype, is_real || dtype == DType::F32 ? Scalar::of(x).bits : a.bits};
+    case UIR_STRUCTURAL_OPS:
+    case UIR_SUGAR_OPS: break;
   }
-  if (a.dtype == DType::F32) return scalar_ops::on_floats(op, a.as_f32(), b.as_f32());
-  const std::optional<int64_t> exact = scalar_ops::on_integers(op, a.as_i32(), b.as_i32());
-  if (!exact) return std::nullopt;
-  return dtype == DType::Bool ? Scalar::of(*exact != 0) : Scalar::of(static_cast<int32_t>(*exact));
+  return kError;
 }
 
 }  // namespace uir

@@ -1,6 +1,7 @@
 // Element types, and single values of them.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -9,17 +10,34 @@ namespace uir {
 
 enum class DType : uint8_t { Void, Bool, I32, F32 };
 
-constexpr std::string_view spelling(DType dtype) {
-  switch (dtype) {
-    case DType::Bool: return "bool";
-    case DType::I32: return "i32";
-    case DType::F32: return "f32";
-    default: return "void";
-  }
-}
+struct DTypeInfo {
+  std::string_view spelling;
+  int64_t bytes = 0;           // of an element in a buffer's file and in C
+  std::string_view npy;        // NumPy's name for it, in a .npy header
+  std::string_view npy_takes;  // the arrays that a buffer of it can load
+};
 
-// The size of an element in a buffer's file and in C.
-constexpr int64_t bytes_of(DType dtype) { return dtype == DType::Bool ? 1 : 4; }
+constexpr DTypeInfo info(DType dtype) {
+  switch (dtype) {
+    case DType::Void: return {"void"};
+    case DType::Bool: return {"bool", 1, "|b1", "bool"};
+    case DType::I32: return {"i32", 4, "<i4", "integers"};
+    case DType::F32: return {"f32", 4, "<f4", "float32 or float64"};
+  }
+  return {};
+}
+constexpr std::string_view spelling(DType dtype) { return info(dtype).spelling; }
+constexpr int64_t bytes_of(DType dtype) { return info(dtype).bytes; }
+
+// The dtypes of values, in the order that messages list them.
+inline constexpr std::array kDTypes{DType::I32, DType::F32, DType::Bool};
+static_assert(spelling(static_cast<DType>(kDTypes.size() + 1)).empty(), "a dtype is not listed");
+
+// A set of dtypes.
+using DTypes = uint8_t;
+constexpr DTypes only(DType dtype) { return static_cast<DTypes>(1U << static_cast<int>(dtype)); }
+constexpr DTypes kNumbers = only(DType::I32) | only(DType::F32);
+constexpr DTypes kAnyDType = kNumbers | only(DType::Bool);
 
 // Equality is by bits, so the two f32 zeros differ.
 struct Scalar {

@@ -5,6 +5,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "ir/error.h"
 #include "ir/evaluate.h"
 #include "ir/limits.h"
 #include "ir/post_order.h"
@@ -42,11 +43,17 @@ int64_t compute(Op op, DType from, DType to, int64_t a, int64_t b = 0, int64_t c
   if (op == Op::Cast) return to == DType::Bool ? a != 0 : Scalar::of(static_cast<float>(a)).bits;
   // These can overflow, and then wrap.
   const auto wrapping = static_cast<uint64_t>(a);
-  if (op == Op::Add) return wrapping + b;
-  if (op == Op::Mul || (op == Op::FloorDiv && b == -1)) return wrapping * b;
-  if (op == Op::FloorMod && b != 0)
-    return wrapping - compute(Op::FloorDiv, from, to, a, b) * 1ULL * b;
-  return *scalar_ops::on_integers(op, a, b);
+  switch (op) {
+    case Op::Add: return wrapping + b;
+    case Op::Mul: return wrapping * b;
+    case Op::Max: return std::max(a, b);
+    case Op::CmpLt: return a < b;
+    case Op::Xor: return a ^ b;
+    case Op::MaskedShl: return wrapping << (b & 31);
+    case Op::FloorDiv: return b == 0 ? -1 : b == -1 ? wrapping * b : scalar_ops::floor_div(a, b);
+    case Op::FloorMod: return wrapping - compute(Op::FloorDiv, from, to, a, b) * 1ULL * b;
+    default: throw InternalError({}, "an op cannot be folded in 64 bits");  // nothing else is built
+  }
 }
 
 Elements elementwise(const Graph& graph, const Node& node, const Known& known) {

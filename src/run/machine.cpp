@@ -102,7 +102,7 @@ std::optional<Machine::Step> Machine::step_for(NodeId id) {
                   .a = operands.front(),
                   .b = operands.back(),
                   .memory = &memory_of(id)};
-    default:
+    default:  // evaluate_general takes what is left
       if (!node.is_scalar() || !is_elementwise(node.op)) break;
       return scalar_step(node.op, node.dtype, graph_[operands[0]].dtype);
   }

@@ -69,7 +69,7 @@ Value Machine::evaluate_general(NodeId id) {
     case Op::Reduce: return ops_.reduce(node, value_of(first));
     case Op::Index:
     case Op::Window: return TensorOps::slice(node, value_of(first), corner_of(id));
-    default: break;
+    default: break;  // a stack, or elementwise; row_op refuses any other
   }
   if (node.op == Op::Stack && graph_[first].is_scalar()) {
     Bits bits;

@@ -1,5 +1,7 @@
 #include "run/row_ops.h"
 
+#include <type_traits>
+
 #include "ir/error.h"
 #include "ir/evaluate.h"
 
@@ -28,22 +30,31 @@ template <Op kOp, DType kResult, DType kOperand>
 template <Op kOp, DType kResult, DType kOperand = kResult>
 constexpr RowOp kRowOp{on_scalars<kOp, kResult, kOperand>, on_rows<kOp, kResult, kOperand>};
 
+// Calls `body` with the dtype as a constant.
+template <typename Body>
+RowOp with_dtype(DType dtype, const Body& body) {
+  switch (dtype) {
+    case Bool: return body(std::integral_constant<DType, Bool>());
+    case I32: return body(std::integral_constant<DType, I32>());
+    case F32: return body(std::integral_constant<DType, F32>());
+    case Void: break;
+  }
+  throw InternalError({}, "the interpreter has no kernel for void");
+}
+
 template <Op kOp, DType kResult>
 RowOp from_any(DType operand) {
-  if (operand == F32) return kRowOp<kOp, kResult, F32>;
-  return operand == I32 ? kRowOp<kOp, kResult, I32> : kRowOp<kOp, kResult, Bool>;
+  return with_dtype(operand, [](auto from) { return kRowOp<kOp, kResult, from()>; });
 }
 
 template <Op kOp>
 RowOp any_to_any(DType result, DType operand) {
-  if (result == F32) return from_any<kOp, F32>(operand);
-  return result == I32 ? from_any<kOp, I32>(operand) : from_any<kOp, Bool>(operand);
+  return with_dtype(result, [&](auto to) { return from_any<kOp, to()>(operand); });
 }
 
 template <Op kOp>
 RowOp within(DType dtype) {
-  if (dtype == F32) return kRowOp<kOp, F32>;
-  return dtype == I32 ? kRowOp<kOp, I32> : kRowOp<kOp, Bool>;
+  return with_dtype(dtype, [](auto same) { return kRowOp<kOp, same()>; });
 }
 
 }  // namespace
@@ -72,8 +83,10 @@ RowOp row_op(Op op, DType result, DType operand) {
     case Op::Xor: return kRowOp<Op::Xor, I32>;
     case Op::Where: return kRowOp<Op::Where, I32, Bool>;
     case Op::Detach: return kRowOp<Op::Detach, I32>;
-    default: throw InternalError({}, "the interpreter has no kernel for an op");
+    case UIR_STRUCTURAL_OPS:
+    case UIR_SUGAR_OPS: break;
   }
+  throw InternalError({}, "the interpreter has no kernel for an op");
 }
 
 }  // namespace uir

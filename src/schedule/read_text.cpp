@@ -219,8 +219,7 @@ class Reader {
     usage_ = "write `bind LOOP... AXIS`";
     Names words = loops();
     if (words.size() == 1) expected("an axis");
-    const Axis axis =
-        one_of(std::array{Axis::Loop, Axis::Upcast, Axis::Thread}, words.back(), "an axis");
+    const Axis axis = one_of(kAxes, words.back(), "an axis");
     words.pop_back();
     return {std::move(words), axis};
   }

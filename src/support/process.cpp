@@ -191,8 +191,9 @@ std::string Ended::describe() const {
     case How::Exited: return fmt::format("exited {}", code);
     case How::Signalled: return fmt::format("was killed by signal {} ({})", code, strsignal(code));
     case How::TimedOut: return "ran out of time";
-    default: return fmt::format("printed more than {} MiB", (output.size() + errors.size()) >> 20);
+    case How::Flooded: break;
   }
+  return fmt::format("printed more than {} MiB", (output.size() + errors.size()) >> 20);
 }
 
 void run_children(size_t jobs, const std::function<Work()>& next,

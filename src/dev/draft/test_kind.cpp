@@ -11,8 +11,9 @@ std::string_view spelling(TestKind kind) {
   switch (kind) {
     case TestKind::Run: return "run";
     case TestKind::Simplify: return "simplify";
-    default: return "render";
+    case TestKind::Render: break;
   }
+  return "render";
 }
 
 std::optional<TestKind> parse_test_kind(std::string_view word) {

@@ -53,8 +53,9 @@ Scalar Sampler::draw_real(Style style) {
     case Style::Moderate:
       return Scalar::of(static_cast<float>(between(-(1 << 24), 1 << 24)) * 0x1p-23F);
     case Style::Edges: return Scalar::of(reals_[between(0, std::ssize(reals_) - 1)]);
-    default: return Scalar::of(std::bit_cast<float>(static_cast<uint32_t>(random_())));
+    case Style::AnyBits: break;
   }
+  return Scalar::of(std::bit_cast<float>(static_cast<uint32_t>(random_())));
 }
 
 int64_t Sampler::draw_integer(Style style, Interval limits) {
@@ -68,7 +69,8 @@ int64_t Sampler::draw_integer(Style style, Interval limits) {
     case 0: return limits.lo;
     case 1: return limits.hi;
     case 2: return last_integer_;
-    default: return integers_[between(0, std::ssize(integers_) - 1)];
+    default:  // most draws
+      return integers_[between(0, std::ssize(integers_) - 1)];
   }
 }
 

@@ -28,8 +28,9 @@ Program make(TestKind kind, Maker& maker) {
   switch (kind) {
     case TestKind::Run: return maker.make_run_test();
     case TestKind::Simplify: return maker.make_simplify_test();
-    default: return maker.make_render_test();
+    case TestKind::Render: break;
   }
+  return maker.make_render_test();
 }
 
 std::string_view stem_for(Op op) {
@@ -38,7 +39,7 @@ std::string_view stem_for(Op op) {
     case Op::Range: return "i";
     case Op::Assert: return "ok";
     case Op::After: return "mem";
-    default: return spelling(op);
+    default: return spelling(op);  // any name will do
   }
 }
 
@@ -85,8 +86,9 @@ std::optional<std::string> finish_run_test(Draft& draft, const Program& program,
   switch (Interpreter(test).check_asserts({.max_steps = kMostSteps}).kind) {
     case Verdict::Kind::Holds: return "expect: pass";
     case Verdict::Kind::Fails: return "expect: assert_fail";
-    default: return "expect: invalid";
+    case Verdict::Kind::Error: break;
   }
+  return "expect: invalid";
 }
 
 std::optional<std::string> finish_simplify_test(Program program) {
@@ -120,8 +122,9 @@ std::optional<std::string> finish(TestKind kind, Draft& draft, Random& random) {
     switch (kind) {
       case TestKind::Run: return finish_run_test(draft, *program, random);
       case TestKind::Simplify: return finish_simplify_test(std::move(*program));
-      default: return finish_render_test(draft, *program);
+      case TestKind::Render: break;
     }
+    return finish_render_test(draft, *program);
   } catch (const InvalidProgram&) {
     return std::nullopt;
   } catch (const InvalidInput&) {

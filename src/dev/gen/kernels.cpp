@@ -33,7 +33,7 @@ NodeId Maker::input(DType dtype, const Shape& shape) {
     case 1: tensor = permuted(dtype, shape, 0); break;
     case 2: tensor = padded(dtype, shape, 0); break;
     case 3: tensor = windowed(dtype, shape, 0); break;
-    default: tensor = load(dtype, shape);
+    default: tensor = load(dtype, shape);  // most draws
   }
   return random_.percent(20) ? unary(tensor) : tensor;
 }

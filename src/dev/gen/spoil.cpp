@@ -64,7 +64,7 @@ void spoil(Draft& draft, Random& random) {
         draft.lines.erase(draft.lines.begin() + (&line - draft.lines.data()));
       }
       break;
-    default: change_word(draft, line, *word, random);
+    default: change_word(draft, line, *word, random);  // most draws
   }
 }
 

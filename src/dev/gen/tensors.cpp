@@ -61,7 +61,7 @@ NodeId Maker::reshaping(DType dtype, const Shape& shape, int depth) {
       const NodeId left = outside_value(dtype, {shape[0], inner}, depth);
       return matmul(left, outside_value(dtype, {inner, shape[1]}, depth - 1));
     }
-    default: return indexed(dtype, shape, depth);
+    default: return indexed(dtype, shape, depth);  // Index, the last of `ops`
   }
 }
 

@@ -32,13 +32,16 @@ z3::expr from_bits(const z3::expr& bits) {
   return checked(bits.ctx(), Z3_mk_fpa_to_fp_bv(bits.ctx(), bits, bits.ctx().fpa_sort<kWidth>()));
 }
 
-z3::expr on_bools(Op op, const z3::expr& a, const z3::expr& b) {
-  switch (op) {
-    case Op::Mul: return a && b;
-    case Op::Xor: return a != b;
-    case Op::CmpLt: return !a && b;
-    default: return a || b;
-  }
+z3::expr rounded(decltype(Z3_mk_fpa_add) op, const z3::expr& a, const z3::expr& b) {
+  const z3::expr rounding = nearest_even(a.ctx());
+  return checked(a.ctx(), op(a.ctx(), rounding, a, b));
+}
+
+z3::expr maximum(const z3::expr& a, const z3::expr& b) {
+  if (a.is_bool()) return a || b;
+  if (!a.is_fpa()) return z3::ite(a < b, b, a);
+  const z3::expr takes_b = a < b || (is_zero(a) && is_zero(b) && has_sign(a));
+  return z3::ite(is_nan(b) || takes_b, b, a);
 }
 
 }  // namespace
@@ -52,8 +55,12 @@ z3::expr Encoder::fresh(const z3::sort& sort) {
 }
 
 z3::expr Encoder::variable(DType dtype) {
-  if (dtype == DType::Bool) return fresh(context_.bool_sort());
-  if (dtype == DType::F32) return fresh(context_.fpa_sort<kWidth>());
+  switch (dtype) {
+    case DType::Bool: return fresh(context_.bool_sort());
+    case DType::F32: return fresh(context_.fpa_sort<kWidth>());
+    case DType::I32:
+    case DType::Void: break;
+  }
   if (theory_ == Theory::Bits) return fresh(context_.bv_sort(kWidth));
   z3::expr value = fresh(context_.int_sort());
   assume(value >= INT32_MIN && value <= INT32_MAX);
@@ -73,12 +80,33 @@ z3::expr Encoder::constant(Scalar value) {
 
 z3::expr Encoder::apply(Op op, DType dtype, std::vector<z3::expr> operands) {
   // In one order, the two spellings of a commutative op are one term, and need no proof.
-  if (info(op).commutative && operands[0].id() > operands[1].id()) {
+  if (is_commutative(op) && operands[0].id() > operands[1].id()) {
     std::swap(operands[0], operands[1]);
   }
   const z3::expr& a = operands.front();
   const z3::expr& b = operands.back();
+  if (op == Op::Div || op == Op::Mod) fails_if(b == 0);
+  if (op == Op::Shl) fails_if(b < 0 || b > 31);
   switch (op) {
+    case Op::Add:
+      return a.is_bool() ? a || b : a.is_fpa() ? rounded(Z3_mk_fpa_add, a, b) : wrapped(a + b);
+    case Op::Mul:
+      return a.is_bool() ? a && b : a.is_fpa() ? rounded(Z3_mk_fpa_mul, a, b) : wrapped(a * b);
+    case Op::Max: return maximum(a, b);
+    case Op::CmpLt: return a.is_bool() ? !a && b : a < b;
+    case Op::Xor:
+      if (a.is_bool()) return a != b;
+      require_bits("xor");
+      return a ^ b;
+    case Op::Div: return wrapped(divide(a, b).quotient);
+    case Op::Mod: return divide(a, b).remainder;
+    case Op::FloorDiv: return wrapped(divide(a, b, true).quotient);
+    case Op::FloorMod: return divide(a, b, true).remainder;
+    case Op::Shl:
+    case Op::MaskedShl: return shifted(a, b);
+    case Op::Recip: return rounded(Z3_mk_fpa_div, constant(Scalar::of(1.0F)), a);
+    case UIR_RECIPE_OPS:  // all that is known is that they are functions
+      return context_.function(std::string(spelling(op)).c_str(), a.get_sort(), a.get_sort())(a);
     case Op::Where: return z3::ite(a, operands[1], b);
     case Op::Detach: return a;
     case Op::Cast:
@@ -87,10 +115,10 @@ z3::expr Encoder::apply(Op op, DType dtype, std::vector<z3::expr> operands) {
       if (a.is_fpa() == (dtype == DType::F32)) return a;
       require_bits("bitcast");
       return a.is_fpa() ? bits_of(a) : from_bits(a);
-    default: break;
+    case UIR_STRUCTURAL_OPS:
+    case UIR_SUGAR_OPS: break;
   }
-  if (a.is_bool()) return on_bools(op, a, b);
-  return a.is_fpa() ? on_floats(op, a, b) : on_integers(op, a, b);
+  throw CannotEncode("they use " + std::string(spelling(op)));
 }
 
 bool Encoder::is_implied(const z3::expr& fact) {
@@ -104,23 +132,6 @@ z3::expr Encoder::wrapped(const z3::expr& exact) {
   const z3::expr result = exact + fresh(context_.int_sort()) * integer(int64_t{1} << kWidth);
   assume(result >= INT32_MIN && result <= INT32_MAX);
   return result;
-}
-
-z3::expr Encoder::on_integers(Op op, const z3::expr& a, const z3::expr& b) {
-  if (op == Op::Div || op == Op::Mod) fails_if(b == 0);
-  if (op == Op::Shl) fails_if(b < 0 || b > 31);
-  switch (op) {
-    case Op::Add: return wrapped(a + b);
-    case Op::Mul: return wrapped(a * b);
-    case Op::Max: return z3::ite(a < b, b, a);
-    case Op::CmpLt: return a < b;
-    case Op::Div: return wrapped(divide(a, b).quotient);
-    case Op::Mod: return divide(a, b).remainder;
-    case Op::FloorDiv: return wrapped(divide(a, b, true).quotient);
-    case Op::FloorMod: return divide(a, b, true).remainder;
-    case Op::Xor: require_bits("xor"); return a ^ b;
-    default: return shifted(a, b);
-  }
 }
 
 // As a choice of 32 products, which the solver can compare with other products.
@@ -191,25 +202,6 @@ z3::expr Encoder::division_lemmas() const {
     }
   }
   return z3::mk_and(lemmas);
-}
-
-z3::expr Encoder::on_floats(Op op, const z3::expr& a, const z3::expr& b) {
-  const z3::expr rounding = nearest_even(context_);
-  switch (op) {
-    case Op::Add: return checked(context_, Z3_mk_fpa_add(context_, rounding, a, b));
-    case Op::Mul: return checked(context_, Z3_mk_fpa_mul(context_, rounding, a, b));
-    case Op::CmpLt: return a < b;
-    case Op::Recip: {
-      const z3::expr one = constant(Scalar::of(1.0F));
-      return checked(context_, Z3_mk_fpa_div(context_, rounding, one, a));
-    }
-    case Op::Max: {
-      const z3::expr takes_b = a < b || (is_zero(a) && is_zero(b) && has_sign(a));
-      return z3::ite(is_nan(b) || takes_b, b, a);
-    }
-    default:
-      return context_.function(std::string(spelling(op)).c_str(), a.get_sort(), a.get_sort())(a);
-  }
 }
 
 z3::expr Encoder::converted(Op op, DType dtype, const z3::expr& value) {

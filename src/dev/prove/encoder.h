@@ -78,9 +78,7 @@ class Encoder {
 
   z3::expr fresh(const z3::sort& sort);
   z3::expr wrapped(const z3::expr& exact);
-  z3::expr on_integers(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr shifted(const z3::expr& a, const z3::expr& count);
-  z3::expr on_floats(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr converted(Op op, DType dtype, const z3::expr& value);
   z3::expr bits_of(const z3::expr& real) const;
   void require_bits(const char* what) const;

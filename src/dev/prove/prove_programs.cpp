@@ -97,7 +97,7 @@ class SymbolicRun {
       case Op::Permute: return gather(node, encoder_.integer(0), source_strides(node));
       case Op::Pad: return pad(node);
       case Op::Reduce: return reduce(node);
-      default: return elementwise(node);
+      default: return elementwise(node);  // the encoder refuses what it does not know
     }
   }
 

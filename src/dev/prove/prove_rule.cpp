@@ -115,8 +115,11 @@ class RuleEncoder {
       case Less: return a < b;
       case AtMost: return a < b || equal(a, b);
       case Equal: return equal(a, b);
-      default: return a < b || b < a;
+      case Unequal:
+      case NoWrap:
+      case PowerOfTwo: break;
     }
+    return a < b || b < a;
   }
 
   static z3::expr equal(const z3::expr& a, const z3::expr& b) {

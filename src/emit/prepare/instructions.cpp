@@ -65,15 +65,13 @@ class Selector {
       case Op::FloorMod: return floors_as_c_truncates(node) ? Remainder : FloorRemainder;
       case Op::Shl: case Op::MaskedShl: return shift(node);
       case Op::Recip: return Reciprocal;
-      case Op::Exp2: case Op::Log2: case Op::Sqrt: case Op::Sin: return Math;
+      case UIR_RECIPE_OPS: return Math;
 
       case Op::Write: case Op::Buffer: case Op::Alloc: case Op::Param: case Op::Assert:
       // The passes before have replaced these.
       case Op::Call: case Op::View: case Op::Load: case Op::Store: case Op::After: case Op::End:
       case Op::Expand: case Op::Reshape: case Op::Permute: case Op::Pad: case Op::Window:
-      case Op::Reduce: case Op::Stage: case Op::Neg: case Op::Sub: case Op::Fdiv: case Op::Relu:
-      case Op::Exp: case Op::Log: case Op::Floor: case Op::CmpEq: case Op::Matmul:
-      case Op::Gradient: break;
+      case Op::Reduce: case Op::Stage: case UIR_SUGAR_OPS: break;
     }
     // clang-format on
     return None;
@@ -187,7 +185,7 @@ class Selector {
     if (node.operands.empty() || node.op == Op::Range) return mix(1, id);
     uint64_t operands = 0;
     for (NodeId x : node.operands)
-      operands = value_numbers_[x] + (info(node.op).commutative ? operands : mix(operands, 1));
+      operands = value_numbers_[x] + (is_commutative(node.op) ? operands : mix(operands, 1));
     return mix(operands, static_cast<uint64_t>(selected_[id]));
   }
 

@@ -47,9 +47,6 @@ struct InstructionRow {
 };
 InstructionRow row_of(Instruction instruction);
 
-// About how many simple instructions a math recipe has.
-constexpr int kMathCost = 30;
-
 using Instructions = std::vector<Instruction>;  // by node
 
 Instructions select_instructions(const Plan& plan);

@@ -18,7 +18,7 @@ class Unroller {
   explicit Unroller(const Plan& plan) : plan_(plan) {
     for (NodeId id = 0; id < plan.graph.size(); ++id) {
       if (plan.depth_of(id) > 0 && (plan.variables.is_used[id] || plan.graph[id].op == Op::Write))
-        own_instructions_[plan.timeline.home_of(id)] += is_math(plan.graph[id].op) ? kMathCost : 1;
+        own_instructions_[plan.timeline.home_of(id)] += cost_of(plan.graph[id].op);
     }
   }
 

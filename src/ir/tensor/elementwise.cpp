@@ -11,13 +11,7 @@ namespace {
 
 using enum DType;
 
-bool takes(Op op, DType dtype) {
-  if (op == Op::Stage) return true;
-  if (op == Op::Recip || is_math(op)) return dtype == F32;
-  if (op == Op::Xor) return dtype != F32;
-  if (op == Op::Add || op == Op::Mul || op == Op::Max || op == Op::CmpLt) return dtype != Bool;
-  return dtype == I32;
-}
+bool takes(Op op, DType dtype) { return op == Op::Stage || (info(op).takes & only(dtype)) != 0; }
 
 void require_dtype(const Tensor& x, bool is_right) {
   if (!is_right) throw BadOperands(fmt::format("an operand cannot be {}", type_of(x)));

@@ -58,7 +58,8 @@ size_t static_cost(const ParsedNodes& parsed, const Program& program) {
       case Op::Index: return 1;
       case Op::Stack: return std::max<size_t>(node.operands.size(), 1);
       case Op::Call: return 1 + total(node.operands[0]);
-      default: return program.graph[program.node_of_statement[node.statement]].size();
+      default:  // the course counts any other op by its size
+        return program.graph[program.node_of_statement[node.statement]].size();
     }
   };
   for (const ParsedNode& node : parsed.nodes) own.push_back(own_cost(node));

@@ -133,11 +133,6 @@ NpyHeader take_header(std::string_view& bytes) {
   return HeaderParser(take(bytes, length)).dict();
 }
 
-std::string_view descr_of(DType dtype) {
-  if (dtype == DType::Bool) return "|b1";
-  return dtype == DType::I32 ? "<i4" : "<f4";
-}
-
 // One of NumPy's dtypes. A header spells it in any of these three ways.
 struct ElementType {
   std::string_view name;
@@ -174,10 +169,8 @@ const ElementType& element_type(std::string_view descr, DType dtype, int64_t cou
   if (type != kElementTypes.end() && type->fills == dtype) return *type;
   const std::string held =
       type == kElementTypes.end() ? fmt::format("'{}'", descr) : std::string(type->name);
-  const char* needed = dtype == DType::Bool  ? "bool"
-                       : dtype == DType::I32 ? "integers"
-                                             : "float32 or float64";
-  throw BadData(fmt::format("holds {}, but {}[{}] needs {}", held, spelling(dtype), count, needed));
+  throw BadData(fmt::format("holds {}, but {}[{}] needs {}", held, spelling(dtype), count,
+                            info(dtype).npy_takes));
 }
 
 template <typename Element, typename Integer>
@@ -202,7 +195,7 @@ template <typename Element>
 std::vector<Element> elements_of(std::string_view bytes, const ElementType& type, bool big_endian) {
   const size_t count = bytes.size() / type.bytes();
   if constexpr (std::is_same_v<Element, uint32_t>) {
-    if (type.fills == DType::Bool || (type.code == descr_of(type.fills).substr(1) && !big_endian))
+    if (type.fills == DType::Bool || (type.code == info(type.fills).npy.substr(1) && !big_endian))
       return from_raw(bytes, type.fills, count);
   }
   std::vector<Element> elements(count);
@@ -263,7 +256,7 @@ Shape shape_of_npy(std::string_view bytes) { return *take_header(bytes).shape; }
 
 std::string to_npy(std::span<const uint32_t> bits, DType dtype, Dims shape) {
   std::string header =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descr_of(dtype),
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", info(dtype).npy,
                   absl::StrJoin(shape, ", "), shape.size() == 1 ? "," : "");
   if (!shape.empty()) header.append(kGrowthDigits - std::to_string(shape[0]).size(), ' ');
   const size_t unpadded = kMagic.size() + kVersionBytes + sizeof(uint16_t) + header.size() + 1;

@@ -2,6 +2,7 @@
 // x is the operand that gets the share.
 #include <algorithm>
 
+#include "ir/error.h"
 #include "lang/sugar/gradient.h"
 #include "lang/sugar/sugar.h"
 
@@ -41,8 +42,19 @@ class Derivative {
       case Op::Index: return of_part();
       case Op::Expand: return of_expand();
       case Op::Reduce: return node_.fold() == Op::Add ? broadcast(g_) : of_max_reduce();
-      default: return g_;  // add, and casts from f32 to f32
+      // A gradient only reaches a cast that is from f32 to f32.
+      case Op::Add:
+      case Op::Cast:
+      case Op::Bitcast: return g_;
+      // clang-format off
+      // No gradient flows through these, or the caller has refused or handled them.
+      case Op::Detach: case Op::CmpLt: case Op::Xor: case Op::Div: case Op::Mod: case Op::Shl:
+      case Op::FloorDiv: case Op::FloorMod: case Op::MaskedShl: case Op::ClampedCast:
+      case Op::Const: case Op::Param: case Op::Call: case Op::Assert:
+      case UIR_MEMORY_AND_LOOP_OPS: case UIR_SUGAR_OPS: break;
+        // clang-format on
     }
+    throw InternalError(node_.origin, "an op has no derivative");
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ir/error.h"
 #include "lang/types/typing.h"
 
 namespace uir {
@@ -81,18 +82,14 @@ NodeId matrix_product(const Site& site) {
   return graph.reduce(graph.apply(Op::Mul, {left, right}), Op::Add, 1);
 }
 
-NodeId expand_elementwise(const Site& site) {
+}  // namespace
+
+NodeId expand_sugar(const Site& site, Gradients& gradients) {
   Graph& graph = site.graph();
-  const size_t arity = info(site.op).arity;
-  if (site.op == Op::CmpEq) {
-    expect_elementwise(site, arity, {I32, Bool});
-  } else if (site.op == Op::Neg || site.op == Op::Sub || site.op == Op::Relu) {
-    expect_elementwise(site, arity, {I32, F32});
-  } else {
-    expect_elementwise(site, arity, {F32});
-  }
-  const NodeId x = site.operands.front();
-  const NodeId y = site.operands.back();
+  const bool is_elementwise = info(site.op).takes != 0;
+  if (is_elementwise) expect_elementwise(site);
+  const NodeId x = is_elementwise ? site.operands.front() : kNoNode;
+  const NodeId y = is_elementwise ? site.operands.back() : kNoNode;
   switch (site.op) {
     case Op::Neg: return negated(graph, x);
     case Op::Sub: return graph.apply(Op::Add, {x, negated(graph, y)});
@@ -102,18 +99,13 @@ NodeId expand_elementwise(const Site& site) {
     case Op::Log: return with_number(graph, Op::Mul, graph.apply(Op::Log2, {x}), kLn2);
     case Op::Floor:
       return floor_of(graph, x, site.checking.is_classic() ? Op::Cast : Op::ClampedCast);
-    default: return equality(graph, x, y);
-  }
-}
-
-}  // namespace
-
-NodeId expand_sugar(const Site& site, Gradients& gradients) {
-  switch (site.op) {
+    case Op::CmpEq: return equality(graph, x, y);
     case Op::Matmul: return matrix_product(site);
     case Op::Gradient: return gradients.expand(site);
-    default: return expand_elementwise(site);
+    case UIR_ELEMENTWISE_OPS:
+    case UIR_STRUCTURAL_OPS: break;
   }
+  throw InternalError(graph.origin(), "only sugar can be expanded");
 }
 
 }  // namespace uir

@@ -60,8 +60,9 @@ std::string_view label_of(Severity severity) {
   switch (severity) {
     case Severity::Warning: return "warning:";
     case Severity::Internal: return "internal error:";
-    default: return "invalid:";
+    case Severity::Error: break;
   }
+  return "invalid:";
 }
 
 std::string rule_link(std::string_view broken_rule) {

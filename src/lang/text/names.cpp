@@ -33,7 +33,7 @@ std::string_view suffix_for(const Node& node) {
     case Op::Range: return "i";
     case Op::End: return "end";
     case Op::Alloc: return "tmp";
-    default: return "";
+    default: return "";  // it needs no suffix
   }
 }
 

@@ -158,7 +158,7 @@ class NodePrinter {
         if (popped != 1) attribute(Key::Pop, std::to_string(popped));
         break;
       }
-      default: break;
+      default: break;  // it has none; a missing one fails the check of the output
     }
   }
 

@@ -80,7 +80,7 @@ class Lexer {
       case '[': return Token::Kind::Open;
       case ']': return Token::Kind::Close;
       case '%': skip_while(is_name_char); return Token::Kind::Reference;
-      default:
+      default:  // any other character
         skip_while([is_url](char c) { return is_url ? !is_blank(c) : !ends_word(c); });
         return Token::Kind::Word;
     }

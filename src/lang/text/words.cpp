@@ -79,7 +79,7 @@ ParsedLiteral parse_literal(std::string_view word, Dialect dialect) {
 }
 
 std::optional<DType> parse_dtype(std::string_view word) {
-  for (const DType dtype : {DType::Bool, DType::I32, DType::F32}) {
+  for (const DType dtype : kDTypes) {
     if (word == spelling(dtype)) return dtype;
   }
   return std::nullopt;
@@ -120,7 +120,7 @@ Key list_key(Op op) {
     case Op::Buffer: return Key::Data;
     case Op::Permute: return Key::Order;
     case Op::Pad: return Key::Pads;
-    default: return Key::None;
+    default: return Key::None;  // it has no list
   }
 }
 

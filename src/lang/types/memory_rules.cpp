@@ -91,7 +91,7 @@ Axis axis_of(const Site& site) {
   const Atom* atom = site.attribute(Key::Axis);
   if (atom == nullptr) return Axis::Loop;
   const std::string_view word = site.text_of(*atom);
-  for (const Axis axis : {Axis::Loop, Axis::Upcast, Axis::Thread}) {
+  for (const Axis axis : kAxes) {
     if (word == spelling(axis)) return axis;
   }
   if (word == "global" || word == "local" || word == "warp" || word == "device") {

@@ -93,7 +93,7 @@ Interval OracleIntervals::in_classic(const Node& node) const {
       const auto stack = stack_hulls_.find(node.operands[0]);
       return stack == stack_hulls_.end() ? Interval::all() : stack->second;
     }
-    default: return Interval::all();
+    default: return Interval::all();  // the oracle knows no more
   }
 }
 
@@ -123,7 +123,7 @@ Interval OracleIntervals::in_10_411(const Node& node) const {
       if (!operand(node, 0).is_fixed()) return hull_of(node.operands.subspan(1));
       return operand(node, operand(node, 0).lo != 0 ? 1 : 2);
     case Op::Range: return counter(operand(node, 0));
-    default: return Interval::all();
+    default: return Interval::all();  // the oracle knows no more
   }
 }
 

@@ -34,7 +34,7 @@ NodeIds sources_of(const Checking& checking, const Node& node) {
     case Op::Stack: return checking.is_classic() ? NodeIds() : node.operands;
     case Op::Call:
     case Op::Cast: return checking.is_classic() ? NodeIds() : node.operands.first(1);
-    default: return {};
+    default: return {};  // intervals do not pass through it
   }
 }
 
@@ -51,7 +51,8 @@ std::string why_lost(const Checking& checking, const Node& node) {
     case Op::Load: return "nothing is known of what memory holds";
     case Op::Param:
       return checking.is_classic() ? "nothing is known of a param" : "it has no limits";
-    default: return fmt::format("intervals do not pass through {}", spelling(node.op));
+    default:  // as in sources_of
+      return fmt::format("intervals do not pass through {}", spelling(node.op));
   }
 }
 

@@ -119,7 +119,7 @@ NodeId build_movement(const Site& site) {
     case Op::Reshape: return build_reshape(site);
     case Op::Permute: return build_permute(site);
     case Op::Pad: return build_pad(site);
-    default: return site.graph().apply(Op::Stage, {site.operands[0]});
+    default: return site.graph().apply(Op::Stage, {site.operands[0]});  // build_node sends no other
   }
 }
 

@@ -1,5 +1,7 @@
 #include "lang/types/typing.h"
 
+#include "ir/error.h"
+
 namespace uir {
 
 NodeId build_node(const Site& site) {
@@ -25,8 +27,15 @@ NodeId build_node(const Site& site) {
     case Op::Pad:
     case Op::Stage: return build_movement(site);
     case Op::Reduce: return build_reduce(site);
-    default: return build_elementwise(site);
+    case UIR_ELEMENTWISE_OPS: return build_elementwise(site);
+    case Op::Const:  // the checker makes these itself
+    case UIR_SUGAR_OPS:
+    case Op::Window:  // these are never in text
+    case Op::Read:
+    case Op::Write:
+    case Op::Hold: break;
   }
+  throw InternalError(site.graph().origin(), "an op has no rule for its type");
 }
 
 }  // namespace uir

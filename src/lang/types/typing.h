@@ -13,7 +13,7 @@ NodeId build_node(const Site& site);
 
 // Checks that an elementwise op, or sugar for one, has `count` values of one shape and one of the
 // `allowed` dtypes.
-void expect_elementwise(const Site& site, size_t count, std::initializer_list<DType> allowed);
+void expect_elementwise(const Site& site);
 
 // Classic lets no expression hold one param slot with two types.
 void expect_consistent_params(const Site& site, NodeId result);

@@ -118,46 +118,32 @@ bool is_nest_of_literals(const Graph& graph, NodeId root) {
 
 }  // namespace
 
-void expect_elementwise(const Site& site, size_t count, std::initializer_list<DType> allowed) {
+void expect_elementwise(const Site& site) {
+  const size_t count = info(site.op).arity;
+  const DTypes allowed =
+      dtypes_taken(site.op, site.checking.is_classic() ? Dialect::Classic : Dialect::Cmu10411);
   site.expect_count(count);
   site.expect_values();
-  const auto is_allowed = [&](size_t i) { return std::ranges::count(allowed, site[i].dtype) != 0; };
-  if (!is_allowed(0) && (count == 1 || !is_allowed(1) || site.op == Op::Div)) {
+  const auto is_allowed = [&](DType dtype) { return (allowed & only(dtype)) != 0; };
+  if (!is_allowed(site[0].dtype) &&
+      (count == 1 || !is_allowed(site[1].dtype) || site.op == Op::Div)) {
     std::string wanted;
-    for (const DType dtype : allowed) {
-      wanted += fmt::format("{}{}", wanted.empty() ? "" : " or ", spelling(dtype));
+    for (const DType dtype : kDTypes) {
+      if (is_allowed(dtype))
+        wanted += fmt::format("{}{}", wanted.empty() ? "" : " or ", spelling(dtype));
     }
     site.refuse_types({0}, rule::kElementwise, wanted,
-                      advice_on_op_and_dtype(site, *allowed.begin()));
+                      advice_on_op_and_dtype(site, *std::ranges::find_if(kDTypes, is_allowed)));
   }
   if (count == 2) expect_same_dtype(site, 0, 1, rule::kElementwise);
   expect_one_shape_in_place(site);
 }
 
 NodeId build_elementwise(const Site& site) {
-  const bool is_classic = site.checking.is_classic();
-  switch (site.op) {
-    case Op::Where: return build_where(site);
-    case Op::Cast:
-    case Op::Bitcast: return build_cast(site);
-    case Op::Detach: expect_elementwise(site, 1, {I32, F32, Bool}); break;
-    case Op::Xor: expect_elementwise(site, 2, {I32, Bool}); break;
-    case Op::Div:
-    case Op::Mod:
-    case Op::Shl: expect_elementwise(site, 2, {I32}); break;
-    case Op::Add:
-    case Op::Mul:
-    case Op::Max:
-    case Op::CmpLt:
-      if (is_classic) {
-        expect_elementwise(site, 2, {I32, F32});
-      } else {
-        expect_elementwise(site, 2, {I32, F32, Bool});
-      }
-      break;
-    default: expect_elementwise(site, 1, {F32}); break;
-  }
-  const Op op = is_classic ? site.op : meaning_in_10_411(site.op);
+  if (site.op == Op::Where) return build_where(site);
+  if (site.op == Op::Cast || site.op == Op::Bitcast) return build_cast(site);
+  expect_elementwise(site);
+  const Op op = site.checking.is_classic() ? site.op : meaning_in_10_411(site.op);
   return site.graph().make(op, op == Op::CmpLt ? Bool : site[0].dtype, site[0].shape,
                            site.operands);
 }

@@ -79,7 +79,7 @@ Interval exact_bounds(Op op, Interval a, Interval b, Interval c) {
     case Op::Cast:
     case Op::Bitcast:
     case Op::Detach: return a;
-    default: return Interval::all();
+    default: return Interval::all();  // true of any op
   }
 }
 
@@ -125,7 +125,7 @@ Interval Bounds::derive(const Node& node) const {
     case Op::Index:
     case Op::Stage:
     case Op::Hold: return first[0];
-    default: return is_movement(node.op) ? first[0] : Interval::all();
+    default: return is_movement(node.op) ? first[0] : Interval::all();  // true of any op
   }
 }
 
@@ -160,8 +160,16 @@ bool Bounds::may_fail(NodeId id) {
           return true;
       }
       return false;
-    default: return false;
+    // clang-format off
+    case Op::Add: case Op::Mul: case Op::Max: case Op::CmpLt: case Op::Xor: case Op::Recip:
+    case Op::Where: case Op::Bitcast: case Op::Detach: case Op::FloorDiv: case Op::FloorMod:
+    case Op::MaskedShl: case Op::ClampedCast: case Op::Const: case Op::Param: case Op::Call:
+    case Op::Assert: case Op::Stack: case Op::Expand: case Op::Reshape: case Op::Permute:
+    case Op::Pad: case Op::Window: case Op::Reduce: case Op::Stage:
+    case UIR_RECIPE_OPS: case UIR_MEMORY_AND_LOOP_OPS: case UIR_SUGAR_OPS: break;
+      // clang-format on
   }
+  return false;
 }
 
 }  // namespace uir

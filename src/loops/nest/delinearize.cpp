@@ -70,7 +70,7 @@ class Delinearizer {
       switch (from_[statement.node].op) {
         case Op::Read: copy_read(statement.node); break;
         case Op::Write: copy_write(from_[statement.node]); break;
-        default: copy_loop(statement);
+        default: copy_loop(statement);  // the only other statement
       }
     }
   }

@@ -206,7 +206,12 @@ class Linearizer {
         return;
       case Op::Load:
       case Op::Store: copy_[id] = copy_access(id); break;
-      default: copy_[id] = copy_expression(node);
+      // clang-format off
+      case Op::Const: case Op::Param: case Op::Call: case Op::Stack: case Op::Index:
+      case Op::Expand: case Op::Reshape: case Op::Permute: case Op::Pad: case Op::Window:
+      case Op::Reduce: case Op::Stage: case Op::Read: case Op::Write: case Op::Hold:
+      case UIR_ELEMENTWISE_OPS: case UIR_SUGAR_OPS: copy_[id] = copy_expression(node);
+        // clang-format on
     }
     if (const auto escape = escapes_.find(id); escape != escapes_.end())
       save_escaping(id, escape->second);

@@ -11,7 +11,6 @@ namespace {
 constexpr double kScalarSeconds = 0.5e-9;
 constexpr double kVectorSeconds = 0.25e-9;
 constexpr double kSecondsPerByte = 0.125e-9;
-constexpr double kOpsOfMath = 30;
 // So few elements stay in registers, or close to them.
 constexpr int64_t kSmallStorage = 1024;
 
@@ -55,7 +54,7 @@ class Estimator {
         graph_, value, [&](NodeId id) { return is_counted_[id] || !is_elementwise(graph_[id].op); },
         [&](NodeId id) {
           is_counted_[id] = true;
-          ops += is_math(graph_[id].op) ? kOpsOfMath : 1;
+          ops += cost_of(graph_[id].op);
         });
     return ops;
   }

@@ -134,7 +134,7 @@ std::optional<Layout> layout_of(const Graph& graph, NodeId id) {
     case Op::Permute:
     case Op::Pad: return movement_layout(graph, node);
     case Op::Stack: return taps_layout(graph, node);
-    default: return std::nullopt;
+    default: return std::nullopt;  // it is not a view
   }
 }
 

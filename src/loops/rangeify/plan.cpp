@@ -19,7 +19,6 @@ namespace {
 // In simple ops for each element. Up to kCheap, computing again beats a trip through memory.
 constexpr int kCheap = 4;
 constexpr int kMaskCost = 6;
-constexpr int kMathCost = 30;
 constexpr size_t kMostWalks = 8;
 // Each user of a view follows it to its source, so a longer chain is planned like any other op.
 constexpr int kDeepestView = 32;
@@ -86,10 +85,7 @@ class Planner {
            return graph_[x].is_scalar() || (is_table_[x] && graph_[x].op == Op::Stack);
          }));
     if (!is_elementwise(node.op) && (!is_movement(node.op) || node.op == Op::Expand)) return;
-    int cost = node.op == Op::Pad     ? kMaskCost
-               : is_math(node.op)     ? kMathCost
-               : is_movement(node.op) ? 0
-                                      : 1;
+    int cost = node.op == Op::Pad ? kMaskCost : is_movement(node.op) ? 0 : cost_of(node.op);
     for (NodeId operand : node.operands) cost += cost_[operand];
     cost_[id] = std::min(cost, kCheap + 1);
   }

@@ -64,7 +64,7 @@ struct Automaton::Tables {
       for (size_t i = 0; i < term.operands.size(); ++i) {
         item.operands[i] = intern(term.operands[i], rule);
       }
-      if (info(term.op).commutative) std::sort(item.operands.begin(), item.operands.begin() + 2);
+      if (is_commutative(term.op)) std::sort(item.operands.begin(), item.operands.begin() + 2);
     }
     return intern(item);
   }
@@ -82,7 +82,7 @@ struct Automaton::Tables {
       case Item::Kind::Anything: return true;
       case Item::Kind::AnyConstant: return symbol.op == Op::Const;
       case Item::Kind::Literal: return symbol.literal == id;
-      default: break;
+      case Item::Kind::Operation: break;
     }
     if (item.op != symbol.op) return false;
     const auto fits = [&](int operand, int subpattern) {
@@ -90,7 +90,7 @@ struct Automaton::Tables {
              sets[symbol.operands[operand]].items[item.operands[subpattern]];
     };
     if (fits(0, 0) && fits(1, 1) && fits(2, 2)) return true;
-    return info(item.op).commutative && fits(0, 1) && fits(1, 0);
+    return is_commutative(item.op) && fits(0, 1) && fits(1, 0);
   }
 
   State work_out(const Symbol& symbol) {
@@ -114,7 +114,7 @@ struct Automaton::Tables {
       case Item::Kind::AnyConstant: return "#" + dtypes;
       case Item::Kind::Literal:
         return to_text(Scalar{static_cast<DType>(std::countr_zero(item.dtypes)), item.bits});
-      default: break;
+      case Item::Kind::Operation: break;
     }
     std::string text = "(";
     text.append(spelling(item.op)).append(dtypes);

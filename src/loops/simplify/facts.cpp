@@ -88,7 +88,7 @@ uint32_t Facts::derive_factor(NodeId id) {
     case Op::Max: return std::gcd(factor(0), factor(1));
     case Op::Where: return std::gcd(factor(1), factor(2));
     case Op::Expand: return factor(0);
-    default: return 1;
+    default: return 1;  // true of any op
   }
 }
 

@@ -60,8 +60,11 @@ std::optional<Known> evaluate(const Formula& formula, KnownVariables variables) 
     case Subtract: return sum(*a, {{-b->bounds.hi, -b->bounds.lo}, b->factor});
     case Multiply: return product(*a, *b);
     case Divide: return quotient(*a, *b);
-    default: return remainder(*a, *b);
+    case Remainder:
+    case Variable:
+    case Literal: break;
   }
+  return remainder(*a, *b);
 }
 
 bool surely_holds(const Condition& condition, KnownVariables variables, Interval word) {
@@ -80,8 +83,11 @@ bool surely_holds(const Condition& condition, KnownVariables variables, Interval
     case Less: return a.hi < b.lo;
     case AtMost: return a.hi <= b.lo;
     case Equal: return a.is_fixed() && a == b;
-    default: return a.hi < b.lo || b.hi < a.lo;
+    case Unequal:
+    case NoWrap:
+    case PowerOfTwo: break;
   }
+  return a.hi < b.lo || b.hi < a.lo;
 }
 
 }  // namespace uir

@@ -21,8 +21,9 @@ struct Search {
     switch (goal->term.kind) {
       case Term::Kind::Literal: return solve(goal->rest);
       case Term::Kind::Variable: return bind(*goal);
-      default: return descend(*goal);
+      case Term::Kind::Operation: break;
     }
+    return descend(*goal);
   }
 
   bool bind(const Goal& goal) {
@@ -37,7 +38,7 @@ struct Search {
   bool descend(const Goal& goal) {
     const NodeIds operands = graph[goal.id].operands;
     if (solve_all(goal.term.operands, operands, goal.rest)) return true;
-    if (!info(goal.term.op).commutative || operands[0] == operands[1]) return false;
+    if (!is_commutative(goal.term.op) || operands[0] == operands[1]) return false;
     return solve_all(goal.term.operands, std::array{operands[1], operands[0]}, goal.rest);
   }
 

@@ -71,12 +71,13 @@ NodeId merge_movements(Facts& facts, NodeId id) {
       for (int64_t axis : graph.list(outer)) order.push_back(graph.list(inner)[axis]);
       return graph.permute(value, order);
     }
-    default: {
+    case Op::Window: {
       const std::optional<Shape> first = constant_offsets(graph, inner);
       const std::optional<Shape> second = constant_offsets(graph, outer);
       if (!first || !second) return kNoNode;
       return window_at(graph, value, added(*first, *second), outer.shape);
     }
+    default: return kNoNode;  // no rewrite
   }
 }
 

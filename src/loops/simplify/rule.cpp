@@ -10,7 +10,7 @@ Op rule_op(Op op) {
     case Op::FloorMod: return Op::Mod;
     case Op::MaskedShl: return Op::Shl;
     case Op::ClampedCast: return Op::Cast;
-    default: return op;
+    default: return op;  // the dialects agree
   }
 }
 
@@ -33,7 +33,7 @@ NodeId apply(Graph& graph, Dialect dialect, const Term& term, NodeIds operands) 
 
 std::string dtypes_text(DTypes dtypes) {
   std::string text;
-  for (DType dtype : {DType::I32, DType::F32, DType::Bool}) {
+  for (DType dtype : kDTypes) {
     if ((dtypes & only(dtype)) == 0) continue;
     if (!text.empty()) text += '|';
     text += spelling(dtype);

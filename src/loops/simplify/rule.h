@@ -18,11 +18,6 @@ namespace uir {
 
 class Facts;
 
-// A set of dtypes, one bit for each.
-using DTypes = uint8_t;
-constexpr DTypes only(DType dtype) { return static_cast<DTypes>(1U << static_cast<int>(dtype)); }
-constexpr DTypes kAnyDType = only(DType::Bool) | only(DType::I32) | only(DType::F32);
-
 struct Variable {
   std::string name;
   bool is_constant = false;  // written #name

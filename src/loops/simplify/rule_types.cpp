@@ -9,33 +9,12 @@
 namespace uir {
 namespace {
 
-constexpr DTypes kNumbers = only(DType::I32) | only(DType::F32);
-
-// The dtypes that an op's last operand may have.
-DTypes accepted_by(Op op, Dialect dialect) {
-  switch (op) {
-    case Op::Add:
-    case Op::Mul:
-    case Op::Max:
-    case Op::CmpLt: return dialect == Dialect::Classic ? kNumbers : kAnyDType;
-    case Op::Xor: return only(DType::I32) | only(DType::Bool);
-    case Op::Div:
-    case Op::Mod:
-    case Op::Shl: return only(DType::I32);
-    case Op::Bitcast: return kNumbers;
-    case Op::Where:
-    case Op::Cast:
-    case Op::Detach: return kAnyDType;
-    default: return only(DType::F32);
-  }
-}
-
 // Void if the term is not well typed.
 DType dtype_of(const Term& term, const Typing& typing, Dialect dialect) {
   if (term.kind == Term::Kind::Literal) return term.literal.dtype;
   if (term.kind == Term::Kind::Variable) return typing[term.variable];
   const DType last = dtype_of(term.operands.back(), typing, dialect);
-  if ((accepted_by(term.op, dialect) & only(last)) == 0) return DType::Void;
+  if ((dtypes_taken(term.op, dialect) & only(last)) == 0) return DType::Void;
   for (size_t i = 0; i + 1 < term.operands.size(); ++i) {
     const DType wanted = term.op == Op::Where && i == 0 ? DType::Bool : last;
     if (dtype_of(term.operands[i], typing, dialect) != wanted) return DType::Void;

@@ -72,7 +72,7 @@ NodeId known_value(Facts& facts, NodeId id) {
 NodeId constant_last(Facts& facts, NodeId id) {
   Graph& graph = facts.graph();
   const Node& node = graph[id];
-  if (!info(node.op).commutative || !constant_of(graph, node.operands[0])) return kNoNode;
+  if (!is_commutative(node.op) || !constant_of(graph, node.operands[0])) return kNoNode;
   return constant_of(graph, node.operands[1]) ? kNoNode : swapped(graph, node);
 }
 
@@ -82,7 +82,7 @@ NodeId commuted_twin(Facts& facts, NodeId id) {
   const auto could_serve_twin = [&](NodeId operand) {
     return facts.live().holders(operand) > 1 && !constant_of(graph, operand);
   };
-  if (!info(node.op).commutative || !std::ranges::all_of(node.operands, could_serve_twin)) {
+  if (!is_commutative(node.op) || !std::ranges::all_of(node.operands, could_serve_twin)) {
     return kNoNode;
   }
   const NodeId twin = swapped(graph, node);

@@ -19,7 +19,7 @@ class StoredValues {
       switch (graph_[statement.node].op) {
         case Op::Read: read(statement.node); break;
         case Op::Write: write(graph_[statement.node]); break;
-        default:
+        default:  // the only other statement is a loop
           // A trip may follow another, and there may be no trip at all.
           forget_what_is_written(statement.body);
           visit(statement.body);

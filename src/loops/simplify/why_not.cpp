@@ -19,7 +19,7 @@ constexpr size_t kNodesShown = 3;
 constexpr int kWholePattern = 100;
 
 int commutative_ops(const Term& term) {
-  int count = term.kind == Term::Kind::Operation && info(term.op).commutative ? 1 : 0;
+  int count = term.kind == Term::Kind::Operation && is_commutative(term.op) ? 1 : 0;
   for (const Term& operand : term.operands) count += commutative_ops(operand);
   return count;
 }
@@ -70,7 +70,7 @@ class Overlay {
     // A variable fits nearly anything, so it says less about what was meant.
     closeness_ += term.kind == Term::Kind::Variable ? 1 : 2;
     size_t swap = 0;
-    if (term.kind == Term::Kind::Operation && info(term.op).commutative) {
+    if (term.kind == Term::Kind::Operation && is_commutative(term.op)) {
       swap = swaps_ % 2;
       swaps_ /= 2;
     }
@@ -151,7 +151,7 @@ std::string why_match_was_not_used(const Rule& rule, const Attempt& attempt) {
       return "it matches, but would add ops, since what it matches has other users";
     case Refusal::WiderInterval:
       return "it matches, but an offset or index would lose the interval that proves it in range";
-    default: break;
+    case Refusal::None: break;
   }
   if (attempt.applied == nullptr) return "it matches, but gives the same node back";
   return fmt::format("it matches, but {} comes first and applies", attempt.applied->name);

@@ -98,7 +98,7 @@ class Recipes : public testing::TestWithParam<Recipe> {
  protected:
   static testing::AssertionResult agree_at(uint32_t bits, const Recipe& recipe = GetParam()) {
     const auto x = std::bit_cast<float>(bits);
-    const float ours = evaluate_math(recipe.op, x);
+    const float ours = evaluate(recipe.op, DType::F32, Scalar::of(x))->as_f32();
     const float defined = recipe.defined(x);
     if (Scalar::of(ours) == Scalar::of(defined)) return testing::AssertionSuccess();
     return testing::AssertionFailure()

@@ -35,7 +35,7 @@ std::vector<Term> every_order(const Term& term) {
     }
     orders = longer;
   }
-  for (size_t i = 0, count = orders.size(); i < count && info(term.op).commutative; ++i) {
+  for (size_t i = 0, count = orders.size(); i < count && is_commutative(term.op); ++i) {
     Term swapped = orders[i];
     std::swap(swapped.operands[0], swapped.operands[1]);
     orders.push_back(swapped);
