@@ -86,7 +86,11 @@ endfunction()
 
 uir_layer(support uir_fmt OpenSSL::Crypto absl::cleanup absl::strings)
 uir_layer(ir support absl::flat_hash_map absl::flat_hash_set absl::inlined_vector)
-uir_layer(lang ir utf8cpp)
+# utfcpp 3 names its target utf8cpp, and 4 names it utf8::cpp.
+if(NOT TARGET utf8::cpp)
+  add_library(utf8::cpp ALIAS utf8cpp)
+endif()
+uir_layer(lang ir utf8::cpp)
 uir_layer(loops lang)
 uir_layer(schedule loops)
 uir_layer(emit loops absl::btree)

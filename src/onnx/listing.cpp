@@ -31,8 +31,8 @@ std::string escaped(std::string_view name) {
 std::string comment_for(const PortBuffer& port) {
   const std::string shape = list_text(port.memory.shape);
   std::string text;
-  if (port.input) text += fmt::format("# input {} {}\n", escaped(*port.input), shape);
-  if (port.output) text += fmt::format("# output {} {}\n", escaped(*port.output), shape);
+  if (port.input) text += fmt::format("# buffer: input {} {}\n", escaped(*port.input), shape);
+  if (port.output) text += fmt::format("# buffer: output {} {}\n", escaped(*port.output), shape);
   return text;
 }
 
@@ -118,7 +118,7 @@ std::string listing(const Traced& traced, const ImportOptions& options, Report& 
     const std::string line = printed.substr(start, printed.find('\n', start) - start);
     start += line.size() + 1;
     if (line.find(" = buffer ") != std::string::npos) {
-      text += slot < traced.ports.size() ? comment_for(traced.ports[slot]) : "# constant\n";
+      text += slot < traced.ports.size() ? comment_for(traced.ports[slot]) : "# buffer: constant\n";
       ++slot;
     }
     text += line + '\n';

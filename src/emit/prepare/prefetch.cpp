@@ -92,7 +92,7 @@ class Prefetcher {
   }
 
   static double cost_of(const Node& node) {
-    if (is_math(node.op)) return cost_of(node.op);
+    if (is_math(node.op)) return uir::cost_of(node.op);
     const bool may_be_an_offset = node.dtype == DType::I32;
     return may_be_an_offset ? 0 : 1;
   }

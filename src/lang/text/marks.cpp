@@ -35,11 +35,11 @@ std::optional<Shape> shape_in(Text text) {
   return shape;
 }
 
-// Any other comment is prose.
+// Any other comment is prose. The prefix keeps a remark such as `# constant` from changing the C.
 void read_mark(Text line, Marks& marks) {
-  marks.is_constant |= line == "# constant";
-  const bool is_input = absl::ConsumePrefix(&line, "# input ");
-  if (!is_input && !absl::ConsumePrefix(&line, "# output ")) return;
+  marks.is_constant |= line == "# buffer: constant";
+  const bool is_input = absl::ConsumePrefix(&line, "# buffer: input ");
+  if (!is_input && !absl::ConsumePrefix(&line, "# buffer: output ")) return;
   std::optional<std::string> name = take_quoted(line);
   std::optional<Shape> shape = shape_in(line);
   if (!name || !shape) return;
@@ -89,10 +89,11 @@ void read_marks(Source& source) {
 std::string comments_for(const Marks& marks) {
   std::string text;
   if (marks.input)
-    text += fmt::format("# input {} {}\n", in_quotes(*marks.input), list_text(marks.shape));
+    text += fmt::format("# buffer: input {} {}\n", in_quotes(*marks.input), list_text(marks.shape));
   if (marks.output)
-    text += fmt::format("# output {} {}\n", in_quotes(*marks.output), list_text(marks.shape));
-  return marks.is_constant ? text + "# constant\n" : text;
+    text +=
+        fmt::format("# buffer: output {} {}\n", in_quotes(*marks.output), list_text(marks.shape));
+  return marks.is_constant ? text + "# buffer: constant\n" : text;
 }
 
 std::string comments_for(const ModelNodes& nodes) {

@@ -1,9 +1,9 @@
 // The comments that make a program a model. To the oracle they are only comments.
 //
-//   # node 3 "Conv" "stem"      after a pipe's header: what `# line 3` stands for
-//   # input "image" [1 3 8 8]   these three stand directly above a buffer
-//   # output "logits" [1 10]
-//   # constant
+//   # node 3 "Conv" "stem"              after a pipe's header: what `# line 3` stands for
+//   # buffer: input "image" [1 3 8 8]   these three stand directly above a buffer
+//   # buffer: output "logits" [1 10]
+//   # buffer: constant
 #pragma once
 
 #include <string>

@@ -88,11 +88,7 @@ NodeId build_where(const Site& site) {
 
 NodeId build_cast(const Site& site) {
   const bool is_bitcast = site.op == Op::Bitcast;
-  if (is_bitcast) {
-    expect_elementwise(site, 1, {I32, F32});
-  } else {
-    expect_elementwise(site, 1, {I32, F32, Bool});
-  }
+  expect_elementwise(site);
   const DType dtype = site.dtype();
   if (is_bitcast && dtype == Bool) {
     site.refuse(site.attribute(Key::Dtype)->span, rule::kElementwise,
