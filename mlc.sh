@@ -156,7 +156,7 @@ guards=() holds=program
 [[ $outline || $command =~ run|render|explore ]] && holds=''
 [[ -z $output ]] || guards=("--pipe-file=write,-o,$holds,$output")
 # Constants are hashed by the tool that reads them.
-[[ ${stages[0]} != check || $stage != emit-c ]] || guards+=(--leave-constants)
+[[ ${stages[0]} != check || $stage != emit-c || $dump ]] || guards+=(--leave-constants)
 for stage in "${stages[@]:1}"; do
   [[ ${options[$stage]-} == *=* ]] || continue
   while IFS= read -rd '' word; do guards+=("$word"); done < <(eval "uir-$stage${options[$stage]} --list-files" 2>/dev/null)
