@@ -9,8 +9,9 @@ configure = CMAKE_GENERATOR="$$(command -v ninja >/dev/null && echo Ninja || ech
   cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
+with_tools = PATH="$(abspath $(BUILD))/bin:$$PATH"
 
-.PHONY: all demo test bench train lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
+.PHONY: all demo test bench train models minilm distilgpt2 lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -33,12 +34,13 @@ sanitize: ## run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DUIR_SANITIZE=ON"
 
 fuzz: SECONDS_EACH ?= 600
-fuzz: ## run libFuzzer on the .uir, .rules and .npy readers, for SECONDS_EACH (default 600)
+fuzz: ## run libFuzzer on the .uir, .rules, .npy and .onnx readers, for SECONDS_EACH (default 600)
 	@$(need) build test
 	@$(MAKE) all
+	@$(build) --target onnx-python
 	@$(configure) -B $(BUILD)-fuzz -DCMAKE_CXX_COMPILER=clang++ -DUIR_SANITIZE=ON -DUIR_FUZZ=ON
-	@cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzz-uir fuzz-rules fuzz-npy
-	@PATH="$(abspath $(BUILD))/bin:$$PATH" scripts/fuzz-readers.sh $(BUILD)-fuzz $(SECONDS_EACH) $(ARGS)
+	@cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzz-uir fuzz-rules fuzz-npy fuzz-onnx
+	@$(with_tools) scripts/fuzz-readers.sh $(BUILD)-fuzz $(SECONDS_EACH) $(ARGS)
 
 mutants: ## plant bugs in a copy of the source, and check that the tests catch each
 	@$(need) build test
@@ -61,6 +63,25 @@ train: ## train a network on Fashion-MNIST; ARGS='--epochs=3 --fast-math'
 	@$(need) build train
 	@$(MAKE) all
 	@examples/fashion-mnist/train.py --uir-run=$(BUILD)/bin/uir-run --work=$(BUILD)/fashion-mnist $(ARGS)
+
+models: ## fetch 19 networks, and compare them with ONNX Runtime on every target; ARGS='minilm vit'
+	@$(need) build example
+	@$(MAKE) all
+	@$(build) --target torch-python
+	@$(BUILD)/torch-python/bin/python -B tests/models/export.py $(BUILD)/models $(ARGS)
+	@$(with_tools) $(BUILD)/torch-python/bin/python -B tests/models/compare.py --same-bits $(BUILD)/models $(ARGS)
+
+minilm: ## compile MiniLM to C, and compare sentences with it; SENTENCES=FILE
+	@$(need) build example
+	@$(MAKE) all
+	@$(build) --target minilm-python
+	@$(MAKE) -f examples/minilm/Makefile BUILD=$(BUILD)
+
+distilgpt2: ## compile distilgpt2 to C, and generate text with it; PROMPT='Once upon a time'
+	@$(need) build example
+	@$(MAKE) all
+	@$(build) --target torch-python
+	@$(MAKE) -f examples/distilgpt2/Makefile BUILD=$(BUILD)
 
 lint: TIDY_CONFIG = .clang-tidy
 lint: ## run clang-format, clang-tidy and shellcheck

@@ -17,14 +17,21 @@ target_link_libraries(onnx_schema PUBLIC protobuf::libprotobuf-lite)
 uir_layer(onnx run onnx_schema)
 uir_tool(uir-import onnx)
 
-# The tests make models with the onnx package, and judge by ONNX Runtime, which Debian lacks.
-set(python "${CMAKE_BINARY_DIR}/python")
-set(requirements "${PROJECT_SOURCE_DIR}/tests/onnx/requirements.txt")
-add_custom_command(OUTPUT "${python}/installed" DEPENDS "${requirements}" VERBATIM
-  COMMAND /usr/bin/python3 -m venv "${python}"
-  COMMAND "${python}/bin/pip" install --quiet --requirement "${requirements}"
-  COMMAND touch "${python}/installed")
-add_custom_target(onnx-python DEPENDS "${python}/installed")
+# A target that makes a Python in the build folder, with packages that Debian lacks.
+function(uir_python target folder requirements)
+  set(folder "${CMAKE_BINARY_DIR}/${folder}")
+  set(requirements "${PROJECT_SOURCE_DIR}/${requirements}")
+  add_custom_command(OUTPUT "${folder}/installed" DEPENDS "${requirements}" VERBATIM USES_TERMINAL
+    COMMAND /usr/bin/python3 -m venv "${folder}"
+    COMMAND "${folder}/bin/pip" install --quiet ${ARGN} --requirement "${requirements}"
+    COMMAND touch "${folder}/installed")
+  add_custom_target(${target} DEPENDS "${folder}/installed")
+endfunction()
+
+# The tests make models with the onnx package, and judge by ONNX Runtime.
+uir_python(onnx-python python tests/onnx/requirements.txt)
+uir_python(torch-python torch-python tests/models/requirements.txt --no-compile)
+uir_python(minilm-python minilm/python examples/minilm/requirements.txt --no-compile)
 if(UIR_TESTS)
   set_target_properties(onnx-python PROPERTIES EXCLUDE_FROM_ALL FALSE)
 endif()

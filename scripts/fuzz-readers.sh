@@ -2,11 +2,11 @@
 # usage: fuzz-readers.sh BUILD SECONDS [READER...]
 # Runs the libFuzzer targets one after the other. Each corpus stays in BUILD, so that a later run
 # carries on from this one. An input that breaks a reader is saved there too.
-# uir-gen must be on PATH.
+# uir-gen must be on PATH, from a build that has the target onnx-python.
 set -euo pipefail
 
 build=$1 seconds=$2 && shift 2
-(($#)) || set -- uir rules npy
+(($#)) || set -- uir rules npy onnx
 
 seed_uir() {
   cp examples/*.uir "$1"
@@ -28,6 +28,10 @@ for name, dtype in {"f": "<f4", "i": ">i4", "b": "?"}.items():
     for kind, value in {"rows": array, "columns": array.T, "one": array[0, 1]}.items():
         numpy.save(f"{sys.argv[1]}/{name}-{kind}.npy", value)
 END
+}
+
+seed_onnx() {
+  "$(dirname "$(command -v uir-gen)")/../python/bin/python" -B tests/onnx/check_operators.py --save "$1"
 }
 
 for reader in "$@"; do

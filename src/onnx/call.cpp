@@ -63,20 +63,6 @@ Tensors Call::all_inputs() const {
   return all;
 }
 
-Memory Call::updated() const {
-  const Tensor& x = (*this)[0];
-  // A load that the operator's loop also reads would move into that loop, and see its writes.
-  const auto is_x = [&](const std::optional<Value>& input) {
-    return input && flatten(*input).node == flatten(x).node;
-  };
-  if (in_place && !x.empty() && in_place->load().node == x.node &&
-      std::ranges::count_if(inputs, is_x) == 1)
-    return *in_place;
-  Memory copy = builder.alloc(x.dtype, x.shape);
-  copy.store(x);
-  return copy;
-}
-
 Elements Call::known_wide(size_t input) const {
   indices(input);
   return evaluated(*this, input);

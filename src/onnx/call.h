@@ -22,12 +22,13 @@ using Attributes = std::map<std::string_view, const proto::Attribute*>;
 struct Call {
   Builder& builder;
   Constants& constants;
+  // Buffers that an operator may change. What was loaded from one before keeps its value.
+  const std::vector<Memory>& overwritable;
   int64_t opset;
   std::vector<std::optional<Value>> inputs;
   std::vector<bool> wanted;  // by output
   Attributes attributes;
   std::function<Values(const proto::Graph&, const Values&)> run_graph;
-  std::optional<Memory> in_place;  // the buffer that the first output shares with an input
 
   bool has(size_t input) const { return input < inputs.size() && inputs[input]; }
   bool wants(size_t output) const { return output < wanted.size() && wanted[output]; }
@@ -38,8 +39,6 @@ struct Call {
   // An input of one element, as a scalar.
   Tensor scalar(size_t input) const;
   Tensors all_inputs() const;
-  // Memory that holds the first input, for the operator to change into its first output.
-  Memory updated() const;
 
   // Inputs that must be known at import. Integers must fit in 32 bits, unless they are wide.
   Elements known_wide(size_t input) const;

@@ -15,9 +15,10 @@ namespace {
 
 using Ports = google::protobuf::RepeatedPtrField<proto::Port>;
 
-void require_port(const Ports& ports, std::string_view option, const std::string& name) {
+void require_port(const Ports& ports, std::string_view option, std::string_view kind,
+                  const std::string& name) {
   if (std::ranges::count(ports, name, &proto::Port::name) > 0) return;
-  throw UsageError(fmt::format("{} names {}, which the model does not have", option, shown(name)));
+  throw UsageError(fmt::format("{}: the model has no {} {}", option, kind, shown(name)));
 }
 
 // A port may leave out its type, its shape or any size.
@@ -79,10 +80,10 @@ class Importer {
  private:
   void check_options() const {
     for (const auto& [input, file] : options_.constants)
-      require_port(graph_.inputs(), "--const", input);
-    for (const auto& [input, output] : options_.in_place) {
-      require_port(graph_.inputs(), "--in-place", input);
-      require_port(graph_.outputs(), "--in-place", output);
+      require_port(graph_.inputs(), "--const", "input", input);
+    for (const auto& [output, input] : options_.in_place) {
+      require_port(graph_.outputs(), "--in-place", "output", output);
+      require_port(graph_.inputs(), "--in-place", "input", input);
     }
   }
 
@@ -115,8 +116,8 @@ class Importer {
         continue;
       scope_.values.emplace(port->name(), Value());
     }
-    for (const auto& [input, output] : options_.in_place) {
-      if (!shared_.contains(output) && std::ranges::count(inputs, input, &proto::Port::name) == 0)
+    for (const auto& [output, input] : options_.in_place) {
+      if (std::ranges::count(inputs, input, &proto::Port::name) == 0)
         throw UsageError(fmt::format("--in-place names {}, which is a constant", shown(input)));
     }
     return notes;
@@ -126,7 +127,7 @@ class Importer {
     builder_.graph().set_origin(origin);
     Memory memory = builder_.buffer(dtype, shape);
     builder_.graph().set_origin(origin.derived());
-    buffers_.push_back({memory});
+    buffers_.push_back({memory, {.shape = shape}});
     return memory;
   }
 
@@ -135,13 +136,16 @@ class Importer {
     const ElementType& type = element_type(port.type().tensor().element_type());
     const Memory memory =
         new_buffer(report_.add_statement(port.name()), type.dtype, dimensions.shape_of(port));
-    buffers_.back().input = port.name();
+    buffers_.back().marks.input = port.name();
     scope_.define(port.name(), Value(memory.load(), type));
-    const auto pair = options_.in_place.find(port.name());
-    if (pair == options_.in_place.end()) return;
-    if (!shared_.emplace(pair->second, buffers_.size() - 1).second)
-      throw UsageError(fmt::format("--in-place names {} twice", shown(pair->second)));
-    walker_.set_in_place(pair->second, memory);
+    for (const auto& [output, input] : options_.in_place) {
+      if (input != port.name()) continue;
+      if (buffers_.back().marks.output)
+        throw UsageError(fmt::format("--in-place names {} twice", shown(input)));
+      buffers_.back().marks.output = output;
+      shared_[output] = buffers_.size() - 1;
+      walker_.allow_overwriting(memory);
+    }
   }
 
   void add_output(const proto::Port& port, Origin origin) {
@@ -151,7 +155,7 @@ class Importer {
     const auto shared = shared_.find(port.name());
     if (shared == shared_.end()) new_buffer(origin, value.dtype, value.shape);
     PortBuffer& buffer = shared == shared_.end() ? buffers_.back() : buffers_[shared->second];
-    buffer.output = port.name();
+    buffer.marks.output = port.name();
     if (shared != shared_.end()) {
       const Tensor held = buffer.memory.load();
       if (held.shape != value.shape || held.dtype != value.dtype)

@@ -19,7 +19,7 @@ struct ImportOptions {
   std::string path;                              // the model's; empty for stdin
   std::map<std::string, int64_t> dims;           // the sizes of symbolic dimensions
   std::map<std::string, std::string> constants;  // by input: the .npy file that takes its place
-  std::map<std::string, std::string> in_place;   // by input: the output that shares its buffer
+  std::map<std::string, std::string> in_place;   // by output: the input that shares its buffer
   std::string data_folder;                       // where the program's urls start
   // Is told of each file of external data, before anything is saved.
   std::function<void(const std::string& path)> will_read;

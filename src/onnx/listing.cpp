@@ -5,7 +5,6 @@
 
 #include "ir/post_order.h"
 #include "lang/data/elements.h"
-#include "lang/text/pipe.h"
 #include "lang/text/print.h"
 #include "support/sha256.h"
 
@@ -15,25 +14,10 @@ namespace {
 // A longer constant goes into a file.
 constexpr int64_t kLongestList = 16;
 
-// As the header quotes a path: one word of ASCII, whatever the name holds.
-std::string escaped(std::string_view name) {
-  std::string text = "\"";
-  for (const char c : name) {
-    if (c > ' ' && c <= '~' && c != '"' && c != '\\') {
-      text += c;
-    } else {
-      text += fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
-    }
-  }
-  return text + '"';
-}
-
-std::string comment_for(const PortBuffer& port) {
-  const std::string shape = list_text(port.memory.shape);
-  std::string text;
-  if (port.input) text += fmt::format("# buffer: input {} {}\n", escaped(*port.input), shape);
-  if (port.output) text += fmt::format("# buffer: output {} {}\n", escaped(*port.output), shape);
-  return text;
+std::shared_ptr<const ModelNodes> nodes_of(const proto::Graph& graph) {
+  const auto nodes = std::make_shared<ModelNodes>();
+  for (const proto::Node& node : graph.nodes()) nodes->push_back({node.op(), node.name()});
+  return nodes;
 }
 
 // Where an error in a constant is to be looked for.
@@ -76,11 +60,28 @@ std::vector<NodeId> nodes_to_list(const Traced& traced) {
   return order;
 }
 
+// Before any weight is saved, so that a refusal leaves none behind.
+void require_integers_fit(const Traced& traced, const Program& program, NodeIds nodes,
+                          Report& report) {
+  for (const NodeId id : nodes.subspan(traced.ports.size())) {
+    const Node& node = traced.builder.graph()[id];
+    if (node.op != Op::Buffer || node.dtype != DType::I32) continue;
+    std::string storage;
+    report.attempt(place_of(program, node.origin), [&] { traced.constants.bytes(node, storage); });
+  }
+  report.require_no_faults();
+}
+
 Program final_program(const Traced& traced, const ImportOptions& options, Report& report) {
   const Graph& graph = traced.builder.graph();
-  Program program{{.dialect = traced.builder.dialect()}, report.source(), graph.sibling()};
+  const Header header{.dialect = traced.builder.dialect(),
+                      .path = options.path.empty() ? "<stdin>" : options.path,
+                      .nodes = nodes_of(traced.model.graph())};
+  Program program{header, report.source(options.data_folder), graph.sibling()};
+  const std::vector<NodeId> nodes = nodes_to_list(traced);
+  require_integers_fit(traced, program, nodes, report);
   std::vector<NodeId> copies(graph.size());
-  for (const NodeId id : nodes_to_list(traced)) {
+  for (const NodeId id : nodes) {
     const Node& node = graph[id];
     if (node.op != Op::Buffer) {
       std::vector<NodeId> operands;
@@ -89,9 +90,12 @@ Program final_program(const Traced& traced, const ImportOptions& options, Report
       continue;
     }
     BufferInfo buffer;
-    if (program.buffers.size() >= traced.ports.size()) {
+    if (program.buffers.size() < traced.ports.size()) {
+      buffer.marks = traced.ports[program.buffers.size()].marks;
+    } else {
       report.attempt(place_of(program, node.origin),
                      [&] { buffer = contents_of(node, traced.constants, options); });
+      buffer.marks.is_constant = true;
     }
     buffer.slot = std::to_string(program.buffers.size());
     program.graph.set_origin(node.origin);
@@ -104,26 +108,7 @@ Program final_program(const Traced& traced, const ImportOptions& options, Report
 }  // namespace
 
 std::string listing(const Traced& traced, const ImportOptions& options, Report& report) {
-  const Program program = final_program(traced, options, report);
-  HeaderLine header{program.header, options.data_folder, true};
-  header.header.path = options.path.empty() ? "<stdin>" : options.path;
-  std::string text = header_comment(header);
-  int number = 0;
-  for (const proto::Node& node : traced.model.graph().nodes())
-    text += fmt::format("# node {} {} {}\n", ++number, escaped(node.op()), escaped(node.name()));
-
-  const std::string printed = print_program(program);
-  size_t slot = 0;
-  for (size_t start = printed.find('\n') + 1; start < printed.size();) {
-    const std::string line = printed.substr(start, printed.find('\n', start) - start);
-    start += line.size() + 1;
-    if (line.find(" = buffer ") != std::string::npos) {
-      text += slot < traced.ports.size() ? comment_for(traced.ports[slot]) : "# buffer: constant\n";
-      ++slot;
-    }
-    text += line + '\n';
-  }
-  return text;
+  return print_program(final_program(traced, options, report));
 }
 
 }  // namespace uir::onnx

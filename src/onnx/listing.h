@@ -1,7 +1,6 @@
 // The text of an imported program: what the outputs need, with the comments that describe it.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,11 +12,10 @@
 
 namespace uir::onnx {
 
-// With --in-place, a buffer has both names.
+// With --in-place, a buffer is marked as both an input and an output.
 struct PortBuffer {
   Memory memory;
-  std::optional<std::string_view> input;
-  std::optional<std::string_view> output;
+  Marks marks;
 };
 
 struct Traced {

@@ -43,6 +43,12 @@ Origin Report::add_statement(std::string_view name, uint32_t node_number) {
   return {static_cast<StatementId>(source_->statements.size() - 1)};
 }
 
+std::shared_ptr<const Source> Report::source(const std::string& data_folder) {
+  source_->data_folder = data_folder;
+  source_->atoms = {{.key = Key::Url}};  // the header names the folder only if a source has a url
+  return source_;
+}
+
 bool Report::attempt(const std::string& place, const std::function<void()>& step) {
   places_.push_back(place);
   const absl::Cleanup leave = [this] { places_.pop_back(); };

@@ -20,8 +20,8 @@ class Report {
  public:
   // A statement named after `name`, whose line is the number of its node, or 0.
   Origin add_statement(std::string_view name, uint32_t node_number = 0);
-  // The statements so far, for the printer to take names and lines from.
-  std::shared_ptr<const Source> source() const { return source_; }
+  // What the printer takes names, lines and the folder of the urls from.
+  std::shared_ptr<const Source> source(const std::string& data_folder);
 
   // Runs `step`. If that throws a Fault, notes it under `place` and the places around that.
   bool attempt(const std::string& place, const std::function<void()>& step);

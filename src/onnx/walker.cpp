@@ -204,15 +204,13 @@ void Walker::check_nodes(const Nodes& nodes) {
 std::vector<std::optional<Value>> Walker::outputs_of(const proto::Node& node, const Scope& scope) {
   const proto::Function* function = function_for(node);
   const Operator* row = function ? nullptr : &checked_operator(node);
-  Call call{builder_, constants_, scope.opset};
+  Call call{builder_, constants_, overwritable_, scope.opset};
   for (const std::string& name : node.inputs()) call.inputs.push_back(scope.find(name));
   for (const std::string& name : node.outputs()) call.wanted.push_back(!name.empty());
   call.attributes = attributes_of(node, scope);
   call.run_graph = [&](const proto::Graph& graph, const Values& arguments) {
     return inline_graph(graph, arguments, scope);
   };
-  if (depth_ == 1 && call.wants(0) && in_place_.contains(node.outputs(0)))
-    call.in_place = in_place_.at(node.outputs(0));
   if (function) return inline_function(*function, call);
 
   if (scope.opset == 0) refuse("the model names no opset for the standard operators");

@@ -38,8 +38,8 @@ class Walker {
   // Defines each weight that the scope has no value for yet.
   void add_weights(const proto::Graph& graph, Scope& scope);
   void add_nodes(const Nodes& nodes, Scope& scope);
-  // The node that gives this output of the model may write it straight into `buffer`.
-  void set_in_place(std::string_view output, const Memory& buffer) { in_place_[output] = buffer; }
+  // For an input whose buffer an output takes over.
+  void allow_overwriting(const Memory& buffer) { overwritable_.push_back(buffer); }
 
  private:
   using FunctionKey = std::tuple<std::string_view, std::string_view, std::string_view>;
@@ -63,7 +63,7 @@ class Walker {
   std::map<FunctionKey, const proto::Function*> functions_;
   std::map<const Nodes*, std::vector<int>> orders_;
   std::set<const Nodes*> checked_;
-  std::map<std::string_view, Memory> in_place_;
+  std::vector<Memory> overwritable_;
   int depth_ = 0;
   size_t spent_ = 0;
 };

@@ -103,7 +103,7 @@ void Weight::find_external(const std::string& model_path) {
   if (error) refuse("its data, {}, cannot be read: {}", shown(location), error.message());
   // In a Hugging Face cache, the model and its data are both links into one other folder.
   const fs::path real_base = fs::canonical(model_path, error).parent_path();
-  if (leads_out(path.lexically_relative(base)) && leads_out(path.lexically_relative(real_base)))
+  if (leads_out(path.lexically_relative(base)) && path.parent_path() != real_base)
     refuse("its data, {}, is a link that leads out of the model's folder", shown(location));
   const auto size = static_cast<int64_t>(fs::file_size(path, error));
   if (error) refuse("its data, {}, is not a regular file", shown(location));

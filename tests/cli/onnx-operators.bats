@@ -20,6 +20,10 @@ check() { onnx_python "$ROOT/tests/onnx/check_operators.py" "$@"; }
 @test "shapes and constants" { check shapes; }
 @test "control flow" { check control; }
 
+@test "math is within a few ulps, and a long mean is as accurate as ONNX Runtime's" {
+  onnx_python "$ROOT/tests/onnx/check_accuracy.py"
+}
+
 @test "every operator has a case" {
   diff <(uir-import --operators | grep -oP '^\| \K[A-Z]\w+' | sort) <(check --list | sort -u)
 }

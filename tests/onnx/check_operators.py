@@ -9,7 +9,6 @@ import argparse
 import copy
 import itertools
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -34,10 +33,7 @@ def outputs_of(cases, *flags):
     outputs = {}
     for opset in {case.opset for case in cases}:
         group = [case for case in cases if case.opset == opset]
-        model, feeds = model_of(group)
-        with tempfile.TemporaryDirectory() as folder:
-            onnx.save(model, f"{folder}/model.onnx")
-            arrays = program.run(f"{folder}/model.onnx", feeds, folder, run_flags=flags)
+        arrays = program.run_model(*model_of(group), *flags)
         for number, case in enumerate(group):
             outputs[case] = [arrays[f"{number}.{i}"] for i in range(case.outputs)]
     return outputs

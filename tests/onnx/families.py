@@ -132,8 +132,8 @@ def products():
         yield Case("Gemm", a.T if flip_a else a, known(b.T if flip_b else b), bias,
                    transA=flip_a, transB=flip_b, alpha=0.5, beta=one_of(1.0, 2.0))
     sizes = {"i": 3, "j": 4, "k": 5, "l": 2, ".": 2}
-    for equation in ("ij,jk", "ji", "ii->i", "ii", "ij->", "i,j->ji", "ij,jk,kl->li", "lij,lkj->lik",
-                     "...ij,...jk->...ik", "i...,i...", "ij,ij->j", "ij,kl->k"):
+    for equation in ("ij,jk", "ji", "ii->i", "ii", "ij->", "i,j->ji", "ij,jk,kl->li",
+                     "lij,lkj->lik", "...ij,...jk->...ik", "i...,i...", "ij,ij->j", "ij,kl->k"):
         terms = equation.split("->")[0].split(",")
         yield Case("Einsum", *[floats(*map(sizes.get, term)) for term in terms], equation=equation)
     a, b = integers(0, 256, 2, 3, 9, dtype=np.uint8), known(integers(-60, 60, 9, 4), np.int8)
@@ -186,7 +186,8 @@ def convolutions():
 
 def resizing():
     for mode in "nearest", "linear", "cubic":
-        for way in "half_pixel half_pixel_symmetric pytorch_half_pixel align_corners asymmetric".split():
+        for way in """half_pixel half_pixel_symmetric pytorch_half_pixel align_corners
+                      asymmetric""".split():
             x = floats(1, 2, *numbers(4, 9, 2))
             scales = known([1, 1, one_of(0.5, 0.75, 2), one_of(0.625, 1.5, 3)], np.float32)
             target = one_of((scales,), (None, known([1, 2, *numbers(2, 17, 2)])))
@@ -238,8 +239,9 @@ def softmaxes():
     for op, outputs in ("NegativeLogLikelihoodLoss", 1), ("SoftmaxCrossEntropyLoss", 2):
         for reduction in "mean", "sum", "none":
             rest = one_of((), (2, 3))
-            yield Case(op, floats(9, 5, *rest), integers(0, 5, 9, *rest), one_of(None, positives(5)),
-                       reduction=reduction, ignore_index=one_of(None, 1), outputs=outputs, opset=21)
+            yield Case(op, floats(9, 5, *rest), integers(0, 5, 9, *rest),
+                       one_of(None, positives(5)), reduction=reduction,
+                       ignore_index=one_of(None, 1), outputs=outputs, opset=21)
 
 
 def attention():
@@ -265,7 +267,8 @@ def recurrent():
         for direction in "forward", "reverse", "bidirectional":
             ways = 1 + (direction == "bidirectional")
             inputs = [floats(6, 3, 4), floats(ways, gates * 5, 4), floats(ways, gates * 5, 5) / 2]
-            extras = [floats(ways, gates * 10), integers(1, 7, 3, dtype=np.int32), floats(ways, 3, 5)]
+            extras = [floats(ways, gates * 10), integers(1, 7, 3, dtype=np.int32),
+                      floats(ways, 3, 5)]
             if op == "LSTM":
                 extras += [floats(ways, 3, 5), floats(ways, 15)]
             options = {"hidden_size": 5, "direction": direction, "outputs": 2 + (op == "LSTM")}
@@ -291,7 +294,8 @@ def indexing():
         yield Case("GatherND", x, integers(-4, 4, 4, 2, length), batch_dims=batch)
     for reduction in "add", "mul", "max", "min", "mean":
         options = {"reduction": reduction, "opset": 29}
-        yield Case("ScatterElements", x, integers(-5, 5, 3, 7, 2), floats(3, 7, 2), axis=1, **options)
+        yield Case("ScatterElements", x, integers(-5, 5, 3, 7, 2), floats(3, 7, 2), axis=1,
+                   **options)
         yield Case("ScatterND", x, integers(0, 4, 9, 2), floats(9, 6), **options)
     yield Case("ScatterND", x, np.array([[3], [-4]]), floats(2, 5, 6))
     yield Case("Scatter", floats(2, 5), np.array([[4, 1], [0, 2]]), floats(2, 2), axis=1, opset=9)
@@ -354,7 +358,8 @@ def control():
 
     for condition in known(True), known(False), np.array(True), np.array(False):
         yield Case("If", condition, then_branch=branch("Neg"), else_branch=branch("Exp"))
-    halving = parser.parse_graph("""g (int64 i, bool go, float[3] x) => (bool on, float[3] y, float[3] z) {
+    halving = parser.parse_graph("""
+      g (int64 i, bool go, float[3] x) => (bool on, float[3] y, float[3] z) {
         three = Constant <value_int = 3> ()
         on = Less(i, three)
         y = Tanh(x)

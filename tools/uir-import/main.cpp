@@ -30,10 +30,10 @@ struct Assignments {
 };
 
 std::map<std::string, std::string> by_name(const std::vector<std::string>& words,
-                                           std::string_view usage) {
+                                           std::string_view usage, bool is_number = false) {
   std::map<std::string, std::string> values;
   for (const std::string& word : words) {
-    const size_t sign = word.find('=');
+    const size_t sign = is_number ? word.rfind('=') : word.find('=');
     if (sign == std::string::npos || sign + 1 == word.size())
       throw UsageError(fmt::format("{}, not '{}'", usage, word));
     values[word.substr(0, sign)] = word.substr(sign + 1);
@@ -43,8 +43,8 @@ std::map<std::string, std::string> by_name(const std::vector<std::string>& words
 
 void assign(const Assignments& given, onnx::ImportOptions& options) {
   options.constants = by_name(given.constants, "--const takes NAME=FILE");
-  options.in_place = by_name(given.in_place, "--in-place takes INPUT=OUTPUT");
-  for (const auto& [name, size] : by_name(given.dims, "--dim takes NAME=N")) {
+  options.in_place = by_name(given.in_place, "--in-place takes OUTPUT=INPUT");
+  for (const auto& [name, size] : by_name(given.dims, "--dim takes NAME=N", /*is_number=*/true)) {
     if (!absl::SimpleAtoi(size, &options.dims[name]) || options.dims[name] < 0)
       throw UsageError(fmt::format("--dim takes a size, not '{}'", size));
   }
@@ -143,7 +143,7 @@ int main(int argc, char** argv) {
   tool.option("dim", "NAME=N", given.dims, "give a symbolic dimension its size");
   tool.input_file("const", "NAME=FILE", given.constants,
                   "make an input a constant, from a .npy file");
-  tool.option("in-place", "INPUT=OUTPUT", given.in_place,
+  tool.option("in-place", "OUTPUT=INPUT", given.in_place,
               "write an output over an input, as for a key-value cache");
   tool.option("data", "DIR", options.data_folder,
               "without -o, put the weights in DIR (default: the cache)");

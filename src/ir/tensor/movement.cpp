@@ -27,6 +27,13 @@ NodeId beneath(const Tensor& x, Op op) {
   return op == Op::Reshape || graph[node.operands[0]].is_scalar() ? node.operands[0] : x.node;
 }
 
+bool undoes(const Shape& order, const Graph& graph, const Node& node) {
+  if (node.op != Op::Permute) return false;
+  Shape both;
+  for (const int64_t axis : order) both.push_back(graph.list(node)[axis]);
+  return std::ranges::is_sorted(both);
+}
+
 Shape with_extent(Shape shape, int64_t axis, int64_t extent) {
   shape[axis] = extent;
   return shape;
@@ -154,8 +161,10 @@ Tensor permute(const Tensor& x, const Shape& order) {
     if (x.shape[axis] != 1) moved.push_back(axis);
   }
   if (std::ranges::is_sorted(moved)) return reshape(x, shape);
-  return x.builder->traced(x.dtype, shape,
-                           [&](Graph& graph) { return graph.permute(x.node, order); });
+  return x.builder->traced(x.dtype, shape, [&](Graph& graph) {
+    const Node& node = graph[x.node];
+    return undoes(order, graph, node) ? node.operands[0] : graph.permute(x.node, order);
+  });
 }
 
 Tensor move_axis(const Tensor& x, int64_t from, int64_t to) {

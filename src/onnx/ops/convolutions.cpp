@@ -176,7 +176,8 @@ Tensor average_pool(const Call& call) {
     if (call.flag("count_include_pad")) {
       const int64_t after = pool.padded[i].after;
       if (slides[i].after > after && !call.given("pads") && auto_pad(call) == "NOTSET")
-        refuse("without pads, ONNX counts what ceil_mode adds and ONNX Runtime does not; give pads");
+        refuse(
+            "without pads, ONNX counts what ceil_mode adds and ONNX Runtime does not; give pads");
       counted[i] += slides[i].before + after;
       slides[i].before = 0;
       slides[i].after -= after;
@@ -240,8 +241,7 @@ Operators convolution_operators() {
       {"MaxPool", 1, "auto_pad ceil_mode dilations kernel_shape pads storage_order strides",
        max_pool},
       {"AveragePool", 1, "auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides",
-       average_pool,
-       "what ceil_mode adds is not counted as padding"},
+       average_pool, "what ceil_mode adds is not counted as padding"},
       {"LpPool", 1, "auto_pad ceil_mode dilations kernel_shape p pads strides", lp_pool},
       {"GlobalMaxPool", 1, "", global_max_pool},
       {"GlobalAveragePool", 1, "",

@@ -69,22 +69,65 @@ Tensor combined(std::string_view reduction, const Tensor& old, const Tensor& upd
   return reduction == "min" ? minimum(old, update) : old + update;
 }
 
+// Memory that holds input 0, for a scatter to change. Axis i of the input is its axis order[i].
+struct Target {
+  Memory memory;
+  Shape order;
+
+  Tensors cell(const Tensors& coordinates) const {
+    Tensors moved(order.size());
+    for (size_t i = 0; i < order.size(); ++i) moved[order[i]] = coordinates[i];
+    return moved;
+  }
+};
+
+// The buffer that input 0 is a reshape or a transpose of, if that may be overwritten.
+std::optional<Target> in_place(const Call& call) {
+  Tensor x = call[0];
+  if (x.empty()) return std::nullopt;
+  Shape order = axes_from(0, x.rank());
+  const Graph& graph = call.builder.graph();
+  if (const Node& node = graph[x.node]; node.op == Op::Permute) {
+    order.assign(graph.list(node).begin(), graph.list(node).end());
+    x.node = node.operands[0];
+    x.shape.assign(graph[x.node].shape.begin(), graph[x.node].shape.end());
+  }
+  const auto is_x = [&](const std::optional<Value>& other) {
+    return other && flatten(*other).node == flatten(x).node;
+  };
+  // A load that the scatter's loop also reads would move into that loop, and see its writes.
+  if (std::any_of(call.inputs.begin() + 1, call.inputs.end(), is_x)) return std::nullopt;
+  for (const Memory& buffer : call.overwritable) {
+    if (is_x(buffer.load())) return Target{{x.builder, buffer.storage, x.dtype, x.shape}, order};
+  }
+  return std::nullopt;
+}
+
+Target target_of(const Call& call) {
+  if (std::optional<Target> target = in_place(call)) return *std::move(target);
+  const Memory copy = call.builder.alloc(call[0].dtype, call[0].shape);
+  copy.store(call[0]);
+  return {copy, axes_from(0, call[0].rank())};
+}
+
 // Writes each element of `updates` into input 0, at the coordinates that `place` gives for its own.
 Tensor scatter(const Call& call, const Tensor& updates,
                const std::function<Tensors(const Tensors&)>& place) {
   const std::string_view reduction =
       call.choice("reduction", {"none", "add", "mul", "max", "min", "mean"});
-  const Memory result = call.updated();
+  const Target target = target_of(call);
+  const Memory& memory = target.memory;
   call.builder.repeat(updates.shape, [&](const Tensors& i) {
-    const Tensors cell = place(i);
+    const Tensors cell = target.cell(place(i));
     const Tensor update = at(updates, i);
-    result.put(cell, reduction == "none" ? update : combined(reduction, result.at(cell), update));
+    memory.put(cell, reduction == "none" ? update : combined(reduction, memory.at(cell), update));
   });
-  if (reduction != "mean") return result.load();
+  Tensor result = permute(memory.load(), target.order);
+  if (reduction != "mean") return result;
   const Memory counts = call.builder.alloc(I32, result.shape);
   call.builder.repeat(updates.shape,
                       [&](const Tensors& i) { counts.put(place(i), counts.at(place(i)) + 1); });
-  return result.load() / cast(counts.load() + 1, result.dtype);
+  return result / cast(counts.load() + 1, result.dtype);
 }
 
 Tensor scatter_nd(const Call& call) {
@@ -151,7 +194,7 @@ Operators indexing_operators() {
          return gather_elements(call[0], call.integer("axis", 0), call.indices(1));
        }},
       {"GatherND", 2, "batch_dims", gather_nd},
-      {"Scatter", 3, "axis", scatter_elements},
+      {"Scatter", 3, "axis", scatter_elements, "can work in place"},
       {"ScatterElements", 3, "axis reduction", scatter_elements, "can work in place"},
       {"ScatterND", 3, "reduction", scatter_nd, "can work in place"},
       {"TensorScatter", 3, "axis mode", tensor_scatter, "can work in place"},
