@@ -6,6 +6,11 @@ set -euo pipefail
 export LC_ALL=C
 bin=$(cd "$1/bin" && pwd)
 here=$(cd "$(dirname "$0")" && pwd)
+declare -a passes=()
+# shellcheck disable=SC2034  # routes.sh fills these too
+declare -A kinds=() takers=()
+# shellcheck source=/dev/null
+source "$bin/../share/uir/routes.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -42,7 +47,7 @@ compare() {
 # peak_memory FILE STATEMENTS: the hungriest tool, as the file goes down the pipe.
 peak_memory() {
   local input=$1 stage kilobytes most=0 hungriest=''
-  for stage in run parse check desugar simplify rangeify tile linearize emit-c; do
+  for stage in run parse check "${passes[@]}" emit-c; do
     command time --format=%M --output="$work/peak" "$bin/uir-$stage" -w "$input" >"$work/$stage.out"
     [[ $stage == run ]] || input=$work/$stage.out
     kilobytes=$(<"$work/peak")

@@ -29,6 +29,10 @@ endif()
 if(UIR_STATIC)
   uir_use_abseil_archives()
 endif()
+# A system without Abseil's archives, such as conda-forge, lacks these too.
+set(Boost_USE_STATIC_LIBS ${UIR_STATIC})
+set(OPENSSL_USE_STATIC_LIBS ${UIR_STATIC})
+set(Protobuf_USE_STATIC_LIBS ${UIR_STATIC})
 
 # Debian has no archive of fmt. Its header-only mode always works, but is slow to compile.
 if(fmt_VERSION_MAJOR EQUAL 9)
@@ -37,5 +41,7 @@ if(fmt_VERSION_MAJOR EQUAL 9)
     PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 else()
   add_library(uir_fmt INTERFACE)
-  target_link_libraries(uir_fmt INTERFACE fmt::fmt-header-only)
+  target_link_libraries(uir_fmt INTERFACE $<IF:$<BOOL:${UIR_STATIC}>,fmt::fmt-header-only,fmt::fmt>)
+  # Without this, fmt 12's <fmt/core.h> lacks fmt::format.
+  target_compile_definitions(uir_fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()

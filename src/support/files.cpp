@@ -15,6 +15,7 @@
 #include <utility>
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include "support/interrupts.h"
@@ -72,7 +73,28 @@ bool is_same(const struct stat& a, const struct stat& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-enum class Sink : uint8_t { Stdout, Device, RegularFile };
+// The N of /dev/fd/N, under any name of that folder.
+std::optional<int> descriptor_named(const fs::path& path) {
+  std::error_code absent;
+  int number = 0;
+  const bool is_one = absl::SimpleAtoi(path.filename().string(), &number) &&
+                      fs::equivalent(path.parent_path(), "/dev/fd", absent);
+  return is_one ? std::optional(number) : std::nullopt;
+}
+
+// Follows symbolic links, also to a file that is not there yet, but not out of /dev/fd.
+fs::path behind_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  for (int i = 0; i < kMostLinks && fs::is_symlink(path, error) && !descriptor_named(path); ++i) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+// Replacing the file behind /dev/stderr would lose what a log already holds, and all that follows.
+// So a descriptor that the shell has opened is written as it is.
+enum class Sink : uint8_t { Stdout, Descriptor, Device, RegularFile };
 
 Sink sink_for(const std::string& path) {
   if (path == "-") return Sink::Stdout;
@@ -82,17 +104,8 @@ Sink sink_for(const std::string& path) {
   if (!file || S_ISDIR(file->st_mode)) throw cannot("write", path);
   if (struct stat out{}; fstat(STDOUT_FILENO, &out) == 0 && is_same(out, *file))
     return Sink::Stdout;
+  if (descriptor_named(behind_links(path))) return Sink::Descriptor;
   return S_ISREG(file->st_mode) ? Sink::RegularFile : Sink::Device;
-}
-
-// Follows symbolic links, also to a file that is not there yet.
-fs::path behind_links(fs::path path) {
-  constexpr int kMostLinks = 40;
-  std::error_code error;
-  for (int i = 0; i < kMostLinks && fs::is_symlink(path, error); ++i) {
-    path = path.parent_path() / fs::read_symlink(path, error);
-  }
-  return path;
 }
 
 }  // namespace
@@ -145,6 +158,7 @@ FileBatch::~FileBatch() = default;
 void FileBatch::add(const std::string& path, std::string_view bytes) {
   switch (sink_for(path)) {
     case Sink::Stdout: write_all(STDOUT_FILENO, bytes, "<stdout>"); break;
+    case Sink::Descriptor: write_all(*descriptor_named(behind_links(path)), bytes, path); break;
     case Sink::Device: write_device(path, bytes); break;
     case Sink::RegularFile: drafts_.emplace_back(std::make_unique<Draft>(path))->fill(bytes); break;
   }
@@ -177,6 +191,9 @@ void write_file(const std::string& path, std::string_view bytes) {
 void require_writable(const std::string& path) {
   const Sink sink = sink_for(path);
   if (sink == Sink::RegularFile) FileBatch().add(path, "");
+  // Writing nothing fails if the descriptor is only for reading.
+  if (sink == Sink::Descriptor && write(*descriptor_named(behind_links(path)), "", 0) != 0)
+    throw cannot("write", path);
   if (sink == Sink::Device && access(path.c_str(), W_OK) != 0) throw cannot("write", path);
 }
 

@@ -467,7 +467,7 @@ END
 
 @test "--name must be a name that C, C++ and the C library leave free" {
   for name in 'f(); int g' '' int tanh expf abs free NULL gamma y1 index read class new xor std \
-    typeof nullptr INT32_MAX M_PI isnan offsetof signgam va_start omp_get_thread_num UIR_BEST; do
+    typeof nullptr INT32_MAX M_PI isnan offsetof signgam va_start omp_get_thread_num UIR_BEST rsqrt sinpif; do
     run -64 uir-emit-c --name="$name" "$ROOT/examples/dot.uir"
   done
   for name in step GEMM x context; do

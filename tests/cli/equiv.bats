@@ -83,6 +83,14 @@ program() { printf '%s\n' "${@:2}" >"$1"; }
   done
 }
 
+@test "--verify-each says what it is doing while a large program is interpreted" {
+  printf '%s\n' '%M = buffer 262144 dtype=f32 slot=0' '%m = load %M' '%a = reshape %m shape=[512 512]' \
+    '%square = matmul %a %a' '%out = index %square 0 0' >f.uir
+  run -0 --separate-stderr mlc.sh simplify f.uir --verify-each -o simple.uir
+  contains "$stderr" 'note: verifying desugar on input 1 of 2;'
+  contains "$stderr" 'note: verifying simplify on input 2 of 2;'
+}
+
 @test "--verify-each runs C that has another name, or threads of its own" {
   run -0 mlc.sh render --verify-each --name=scale --openmp --threads --min-work=0 "$ROOT/examples/softmax.uir"
   contains "$output" '#pragma omp'

@@ -16,6 +16,29 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
   expect_stdout "16 passed, 0 failed, 0 skipped; 0 saved"
 }
 
+@test "--fast-math stays close to the exact result on random networks, in both dialects" {
+  run -0 fuzz --fast-math --count 5 --cc clang
+  expect_stdout "5 passed, 0 failed, 0 skipped; 0 saved"
+  run -0 fuzz --fast-math --count 3 --seed 100 --cc gcc --dialect=10-411
+  expect_stdout "3 passed, 0 failed, 0 skipped; 0 saved"
+}
+
+@test "a C compiler that chooses where to fuse is caught making NaN of a network" {
+  grep -qw 'fma\|asimd' /proc/cpuinfo || skip "this CPU cannot fuse"
+  printf '%s\n' '#!/bin/sh' 'exec clang "$@" -march=native -ffp-contract=fast' >fuses && chmod +x fuses
+  for seed in 0 19; do uir-gen --network --seed "$seed" -o "$seed.uir"; done
+  run -1 uir-grade --timeout 300 --fast-math --target=avx2 --cc ./fuses ./*.uir
+  contains "$output" 'got nan'
+  contains "$output" '0 passed, 2 failed'
+}
+
+@test "an ordinary run of the fuzzer has its share of --fast-math" {
+  printf '%s\n' '#!/bin/sh' 'for word; do case $word in *.c) cat "$word" >>all.c ;; esac; done' 'exec clang "$@"' >keeps
+  chmod +x keeps
+  fuzz --seed 4 --count 1 --cc ./keeps
+  grep -q fma all.c
+}
+
 @test "mlc.sh keeps the grader's contract on random programs, valid or not" {
   fuzz --compiler mlc.sh --count 10
   fuzz --compiler 'mlc.sh --dialect=10-411 --week=1' --dialect=10-411 --week=1 --count 10

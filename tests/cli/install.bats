@@ -64,6 +64,9 @@ completions() {
   [[ $(completions mlc r) == "run render" ]]
   [[ $(completions mlc render --min) == --min-work ]]
   [[ $(completions mlc render --ver) == "--verify-each --version" ]]
+  [[ $(completions mlc render --list) == --listing ]]
+  [[ $(completions mlc render net.onnx --dim) == --dim ]]
+  [[ $(completions mlc fuzz --see) == --seed ]]
   [[ $(completions mlc simplify --min) == "" ]]
   [[ $(completions mlc run --dialect = c) == classic ]]
 }

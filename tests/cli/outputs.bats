@@ -160,6 +160,19 @@ interrupted() {
   [[ -L link && -s out ]]
 }
 
+@test "a descriptor that the shell has opened is written, and its file is not replaced" {
+  local program=$ROOT/examples/dot.uir
+  { echo earlier && mlc.sh render "$program" && echo later; } >want
+  echo earlier | tee 1.log 2.log 3.log >piped.log
+  { mlc.sh render "$program" -o /dev/stdout && echo later; } >>1.log
+  { mlc.sh render "$program" -o /dev/stderr && echo later >&2; } 2>>2.log
+  { mlc.sh render "$program" -o /dev/fd/7 --dump=stages && echo later >&7; } 7>>3.log
+  { mlc.sh render "$program" -o /dev/stderr 2>&1 >/dev/null && echo later; } | cat >>piped.log
+  for log in *.log; do cmp want "$log"; done
+  run -2 uir-parse "$program" -o /dev/fd/7 7<1.log
+  cmp want 1.log
+}
+
 @test "a name of the greatest length can be written" {
   uir-parse f.uir -o "$(printf 'x%.0s' {1..255})"
 }

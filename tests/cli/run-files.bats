@@ -68,7 +68,10 @@ for value in 2**31, -2**31 - 1, 2**64 - 1: np.save(f"{value}.npy", np.full(6, va
 @test "a .npz is not taken for raw bytes" {
   three_buffers
   run -64 uir-run f.uir --save 0=out.npz
-  [[ ! -e out.npz ]]
+  run -64 uir-run f.uir --save 0=OUT.NPZ
+  [[ ! -e out.npz && ! -e OUT.NPZ ]]
+  uir-run f.uir --save 0=OUT.NPY
+  numpy 'assert np.load("OUT.NPY").shape == (6,)'
   numpy 'np.savez("in.npz", np.zeros(6, "f4"))'
   echo "%m = buffer $(stat -c %s in.npz) dtype=bool slot=0" >f.uir
   run -2 uir-run f.uir --load 0=in.npz

@@ -174,3 +174,17 @@ END
   run --separate-stderr uir-check saved.uir
   contains "$stderr" "the buffer %x is never used"
 }
+
+@test "a misspelled mark is pointed out, but a mark and a remark are not" {
+  program() { printf '%s\n' "$1" '%x = buffer 4 dtype=f32 slot=0 data=[1.0 2.0 3.0 4.0]' '%v = load %x' >f.uir; }
+  for comment in '# buffer: input "x" [2, 2]' '# buffer: output x [4]' '#buffer: constant' '# buffer: input "x"'; do
+    program "$comment"
+    run -0 --separate-stderr uir-check f.uir
+    contains "$stderr" "warning: f.uir:2: \`$comment\` is not a mark, and is ignored"
+  done
+  for comment in '# buffer: input "x" [2 2]' '# buffer: constant' '# buffer: the weights' '# buffer input'; do
+    program "$comment"
+    run -0 --separate-stderr uir-check f.uir
+    expect_stderr ""
+  done
+}

@@ -23,10 +23,14 @@ using Clock = std::chrono::steady_clock;
 constexpr double kLeastSeconds = 10;
 constexpr double kSecondsToBuild = 600;
 constexpr int kUndecided = 3;
-constexpr double kFastMathTolerance = 1e-3;
 
-CompareOptions compare_options(const EquivOptions& options) {
+CompareOptions compare_options(const cli::Tool& tool, const EquivOptions& options) {
   CompareOptions compare = options.compare;
+  compare.on_long_trial = [&](size_t trial, size_t trials) {
+    const std::string what = options.pass.empty() ? "comparing" : "verifying " + options.pass;
+    tool.note(fmt::format("{} on input {} of {}; a program this large is slow to interpret", what,
+                          trial + 1, trials));
+  };
   if (options.fast_math && compare.tolerance == 0) compare.tolerance = kFastMathTolerance;
   compare.buffers = !options.only_out;
   return compare;
@@ -85,9 +89,10 @@ std::string difference_of(const GuardedKernel& kernel, const Program& before,
   return Comparer(before, before, options, run).compare().difference.value_or(Difference{}).text;
 }
 
-std::string fault_of_c(const Program& before, const std::string& code,
+std::string fault_of_c(const cli::Tool& tool, const Program& before, const std::string& code,
                        const EquivOptions& options) {
-  const CompareOptions compare = options_for_pass(options.pass, before, compare_options(options));
+  const CompareOptions compare =
+      options_for_pass(options.pass, before, compare_options(tool, options));
   try {
     for (const char* level : kOptimizationLevels) {
       const GuardedKernel kernel(fit_for_loading(code, options.kernel_name), before, {level},
@@ -111,7 +116,8 @@ std::string fault_of_program(cli::Tool& tool, const Program& before, const Equiv
   }
   const std::string job = unfinished_job(options.pass, before, after, Calls::MayStay);
   if (!job.empty()) return job + "\n";
-  Comparer comparer(before, after, options_for_pass(options.pass, after, compare_options(options)));
+  Comparer comparer(before, after,
+                    options_for_pass(options.pass, after, compare_options(tool, options)));
   return comparer.compare().difference.value_or(Difference{}).text;
 }
 
@@ -136,7 +142,7 @@ int prove_rules(cli::Tool& tool, const EquivOptions& options) {
 }
 
 int compare_programs(cli::Tool& tool, const EquivOptions& options) {
-  CompareOptions compare = compare_options(options);
+  CompareOptions compare = compare_options(tool, options);
   if (options.prove && compare.tolerance > 0) throw UsageError("--prove takes no tolerance");
   const Program second = tool.read_program(tool.operands()[1]);
   const Program first = tool.read_program(tool.operands()[0]);
@@ -174,7 +180,7 @@ int compare_programs(cli::Tool& tool, const EquivOptions& options) {
 int verify_pass(cli::Tool& tool, const EquivOptions& options) {
   const Program before = read_stage(tool, tool.operands()[0]);
   const std::string fault = options.pass == "emit-c"
-                                ? fault_of_c(before, read_file(tool.operands()[1]), options)
+                                ? fault_of_c(tool, before, read_file(tool.operands()[1]), options)
                                 : fault_of_program(tool, before, options);
   if (fault.empty()) return cli::kOk;
   tool.write(heading_for(options.pass) + fault);

@@ -23,6 +23,8 @@ namespace {
 // that a known one could explain is only counted.
 constexpr size_t kMostRepeats = 2;
 constexpr uint64_t kOneInvalidIn = 10;
+constexpr uint64_t kOneFastMathIn = 10;
+constexpr uint64_t kFirstFastMathSeed = 4;
 
 struct OutOfTime {};
 
@@ -39,6 +41,7 @@ std::string route_flags(const JudgeOptions& options) {
   if (!options.compiler.empty()) return "";
   const Route& route = options.route;
   return " --target=" + route.target + (route.threads ? " --threads" : "") +
+         (route.fast_math ? " --fast-math" : "") +
          (route.skipped.empty() ? "" : " --skip=" + absl::StrJoin(route.skipped, ","));
 }
 
@@ -94,7 +97,11 @@ bool Campaign::is_out_of_time() const {
 Campaign::Trial Campaign::trial(size_t number) const {
   Trial trial{options_.generate.seed + number, options_.generate, options_.judge};
   trial.generate.seed = trial.seed;
-  trial.generate.invalid = trial.seed % kOneInvalidIn == kOneInvalidIn - 1 &&
+  bool& fast_math = trial.judge.route.fast_math;
+  fast_math = fast_math || (trial.seed % kOneFastMathIn == kFirstFastMathSeed &&
+                            trial.judge.compiler.empty() && allows_network(trial.generate));
+  trial.generate.network = fast_math;
+  trial.generate.invalid = !fast_math && trial.seed % kOneInvalidIn == kOneInvalidIn - 1 &&
                            trial.generate.kind.value_or(TestKind::Run) == TestKind::Run;
   if (options_.varies_route) vary(trial.judge.route, trial.seed);
   return trial;

@@ -42,6 +42,7 @@ int main(int argc, char** argv) {
   tool.option("seed", "N", options.seed, "which program to write (default: 0)");
   cli::add_kind_option(tool, options.kind, "the command that it tests (default: the seed picks)");
   tool.flag("invalid", options.invalid, "spoil it with one small mistake");
+  tool.flag("network", options.network, "write a small neural network, as a test of --fast-math");
   cli::add_command_option(tool, "oracle", judge.oracle,
                           "exit 1 unless this compiler agrees with the test");
   return tool.run(argc, argv, [&] {

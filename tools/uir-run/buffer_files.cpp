@@ -1,5 +1,6 @@
 #include "buffer_files.h"
 
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include "lang/data/elements.h"
@@ -15,8 +16,8 @@ constexpr std::string_view kZipMagic = "PK\3\4";
 constexpr size_t kWidestElement = 8;
 constexpr size_t kLongestListOfNames = 400;
 
-bool is_npy(std::string_view path) { return path.ends_with(".npy"); }
-bool is_npz(std::string_view path) { return path.ends_with(".npz"); }
+bool is_npy(const std::string& path) { return absl::EndsWithIgnoreCase(path, ".npy"); }
+bool is_npz(const std::string& path) { return absl::EndsWithIgnoreCase(path, ".npz"); }
 
 using Port = std::optional<std::string> Marks::*;
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr double kStepsForAllTrials = 1e7;
 constexpr double kStepsToStartATrial = 1000;
+constexpr double kStepsOfALongTrial = 4e8;  // about a second
 constexpr size_t kFewestTrials = 2;
 constexpr double kGuessedTrips = 64;
 // A loaded trip count can be anything, so a trial is given up at this many times the estimate.
@@ -103,14 +104,6 @@ std::string first_line(std::string_view text) {
   return std::string(text.substr(0, text.find('\n')));
 }
 
-bool agree(Scalar a, Scalar b, double tolerance) {
-  if (a.dtype != DType::F32) return a == b;
-  if (Scalar::of(a.as_f32()) == Scalar::of(b.as_f32())) return true;
-  const double x = a.as_f32();
-  return tolerance > 0 && std::isfinite(x) &&
-         std::abs(x - b.as_f32()) <= tolerance * std::max(1.0, std::abs(x));
-}
-
 // None if the reference has a runtime error, or takes too long.
 template <typename Run>
 auto reference_result(Run run) -> std::optional<decltype(run())> {
@@ -152,6 +145,14 @@ Sampler sampler_for(const Program& first, const Program& second, uint64_t seed) 
 
 }  // namespace
 
+bool agree(Scalar a, Scalar b, double tolerance) {
+  if (a.dtype != DType::F32) return a == b;
+  if (Scalar::of(a.as_f32()) == Scalar::of(b.as_f32())) return true;
+  const double x = a.as_f32();
+  return tolerance > 0 && std::isfinite(x) &&
+         std::abs(x - b.as_f32()) <= tolerance * std::max(1.0, std::abs(x));
+}
+
 Comparer::Comparer(const Program& first, const Program& second, CompareOptions options,
                    Kernel kernel)
     : first_(first),
@@ -181,6 +182,7 @@ Comparison Comparer::compare() {
   Sampler sampler = sampler_for(first_, second_, options_.seed);
   Comparison total;
   for (size_t trial = 0; trial < trials && !total.difference; ++trial) {
+    if (options_.on_long_trial && steps > kStepsOfALongTrial) options_.on_long_trial(trial, trials);
     const Style style = kStyles[trial % (options_.tolerance > 0 ? 2 : kStyles.size())];
     RunInputs inputs;
     for (const auto& [slot, param] : params_) {

@@ -15,6 +15,8 @@
 
 namespace uir {
 
+constexpr double kFastMathTolerance = 1e-3;
+
 struct CompareOptions {
   bool out = true;  // each of these three is compared if the reference has it
   bool buffers = true;
@@ -26,7 +28,12 @@ struct CompareOptions {
   uint64_t seed = 0;
   std::string first_name = "the first";
   std::string second_name = "the second";
+  // Is told of each trial before it starts, if they are long.
+  std::function<void(size_t trial, size_t trials)> on_long_trial;
 };
+
+// `a` is the reference. Any NaN matches any NaN.
+bool agree(Scalar a, Scalar b, double tolerance);
 
 struct Difference {
   std::string text;  // lines that say what differs, and on which input

@@ -9,6 +9,7 @@
 #include "dev/draft/edits.h"
 #include "dev/draft/op_limit.h"
 #include "dev/gen/maker.h"
+#include "dev/gen/network.h"
 #include "dev/gen/spoil.h"
 #include "ir/copy.h"
 #include "lang/check/test_file.h"
@@ -24,7 +25,9 @@ namespace {
 
 constexpr uint64_t kMostSteps = 2'000'000;
 
-Program make(TestKind kind, Maker& maker) {
+Program make(TestKind kind, const GenerateOptions& options, Random& random) {
+  if (options.network) return make_network(random, options.header);
+  Maker maker(random.bits(), options.header);
   switch (kind) {
     case TestKind::Run: return maker.make_run_test();
     case TestKind::Simplify: return maker.make_simplify_test();
@@ -64,10 +67,9 @@ void respell(Draft& draft, Random& random) {
   draft.lines = std::move(lines);
 }
 
-std::optional<Draft> draw(TestKind kind, const Header& header, Random& random) {
-  Maker maker(random.bits(), header);
+std::optional<Draft> draw(TestKind kind, const GenerateOptions& options, Random& random) {
   Diagnostics errors;
-  const auto source = parse({.bytes = print_program(make(kind, maker))}, errors);
+  const auto source = parse({.bytes = print_program(make(kind, options, random))}, errors);
   if (!errors.empty()) return std::nullopt;  // week 1 of 10-411 has few ops
   Draft draft = draft_of(*source);
   draft.opening.clear();
@@ -147,6 +149,10 @@ bool make_invalid(Draft& draft, Random& random) {
 
 TestKind kind_for(const GenerateOptions& options, Random& random) {
   using enum TestKind;
+  if (options.network && !allows_network(options)) {
+    throw UsageError(fmt::format("a network is a render test of week {} or later", week::kMath));
+  }
+  if (options.network) return Render;
   const bool has_memory = options.header.week >= week::kMemory;
   if (options.kind == Render && !has_memory) throw UsageError("week 1 has no memory to render");
   const TestKind drawn = has_memory ? random.one_of({Run, Run, Simplify, Render, Render, Render})
@@ -156,11 +162,16 @@ TestKind kind_for(const GenerateOptions& options, Random& random) {
 
 }  // namespace
 
+bool allows_network(const GenerateOptions& options) {
+  return options.header.week >= week::kMath &&
+         options.kind.value_or(TestKind::Render) == TestKind::Render;
+}
+
 Draft generate(const GenerateOptions& options) {
   Random random(options.seed);
   const TestKind kind = kind_for(options, random);
   for (;;) {
-    std::optional<Draft> draft = draw(kind, options.header, random);
+    std::optional<Draft> draft = draw(kind, options, random);
     if (!draft) continue;
     const std::optional<std::string> directive = finish(kind, *draft, random);
     if (!directive || (options.invalid && !make_invalid(*draft, random))) continue;

@@ -14,10 +14,14 @@ struct GenerateOptions {
   Header header;                 // no op is from a later week than header.week
   std::optional<TestKind> kind;  // the seed picks one otherwise
   bool invalid = false;          // one small change away from a valid program
+  bool network = false;          // a render test that suits --fast-math: see network.h
 };
 
+// Whether the week and the kind allow `network`.
+bool allows_network(const GenerateOptions& options);
+
 // The same options give the same program on every machine. Throws UsageError for a render test in
-// week 1, which has no memory.
+// week 1, which has no memory, and for a network that is not allowed.
 Draft generate(const GenerateOptions& options);
 
 }  // namespace uir

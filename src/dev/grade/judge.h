@@ -21,6 +21,7 @@ struct Route {
   std::set<std::string> skipped;  // passes, or cc
   std::string target = "native";
   bool threads = false;
+  bool fast_math = false;  // f32 results need only be close
 };
 
 struct JudgeOptions {

@@ -63,15 +63,18 @@ inline void add_judge_options(Tool& tool, JudgeOptions& options) {
   tool.option("skip", "STAGES", skip, "leave out these of our passes, or cc to build no C");
   tool.option("target", target_choices(), options.route.target, "the target for our passes");
   tool.flag("threads", options.route.threads, "let our tiler add thread loops");
+  tool.flag("fast-math", options.route.fast_math,
+            "give our passes --fast-math, and let f32 results differ by 0.001");
 }
 
 // Call it once the options are parsed. An oracle alone is compared with our mlc.sh.
 inline void finish_judge_options(const Tool& tool, JudgeOptions& options) {
   if (options.seconds <= 0) throw UsageError("--timeout must be more than 0");
   const bool is_ours = options.compiler.empty() && options.oracle.empty();
-  if (!is_ours && (tool.given("skip") || tool.given("target") || tool.given("threads"))) {
-    throw UsageError(
-        "--skip, --target and --threads are for our passes: put a compiler's flags in CMD");
+  for (const char* name : {"skip", "target", "threads", "fast-math"}) {
+    if (is_ours || !tool.given(name)) continue;
+    throw UsageError(std::string("--") + name +
+                     " is for our passes: put a compiler's flags in CMD");
   }
   if (!is_ours && options.compiler.empty()) {
     const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "dev/equiv/compare.h"
 #include "lang/text/print.h"
 #include "lang/text/words.h"
 
@@ -47,14 +48,14 @@ std::vector<Tensor> interpreted_buffers(const Program& program, const JudgeOptio
 }
 
 void compare_buffers(const Program& program, const std::vector<Tensor>& expected,
-                     const std::vector<Tensor>& of_both_calls) {
+                     const std::vector<Tensor>& of_both_calls, double tolerance) {
   const size_t count = program.buffers.size();
   for (size_t i = 0; i < of_both_calls.size(); ++i) {
     const Tensor& wanted = expected[i % count];
     const Tensor& found = of_both_calls[i];
-    if (wanted == found) continue;
     size_t at = 0;
-    while (Tensor::of(wanted[at]) == Tensor::of(found[at])) ++at;
+    while (at < wanted.bits.size() && agree(wanted[at], found[at], tolerance)) ++at;
+    if (at == wanted.bits.size()) continue;
     const Origin buffer = program.graph[program.buffers[i % count]].origin;
     fail(i < count ? "the kernel leaves a wrong element"
                    : "the kernel is wrong on a second call: is its scratch zeroed each time?",

@@ -16,8 +16,8 @@ void check_words(std::string_view code, const Program& program);
 // What the kernel must leave in the buffers. Skips a test that has a runtime error.
 std::vector<Tensor> interpreted_buffers(const Program& program, const JudgeOptions& options);
 
-// `of_both_calls` is from a GuardedKernel.
+// `of_both_calls` is from a GuardedKernel. The tolerance is that of CompareOptions.
 void compare_buffers(const Program& program, const std::vector<Tensor>& expected,
-                     const std::vector<Tensor>& of_both_calls);
+                     const std::vector<Tensor>& of_both_calls, double tolerance = 0);
 
 }  // namespace uir

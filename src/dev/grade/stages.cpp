@@ -22,11 +22,14 @@ constexpr size_t kTrialsWithParams = 60;
 
 RenderOptions render_options(const Route& route) {
   return {.target = route.target,
+          .fast_math = route.fast_math,
           .threads = route.threads,
           .min_work = 0,
           .tiny_caches = true,
           .max_bytes = 0};
 }
+
+double tolerance_for(bool fast_math) { return fast_math ? kFastMathTolerance : 0; }
 
 // Calls `step`. Its name goes to stderr first, for the parent to find if it crashes.
 template <typename Step>
@@ -42,10 +45,11 @@ auto as_pass(std::string_view name, Step step) {
   }
 }
 
-void compare(std::string_view pass, const Program& test, const Program& after) {
+void compare(std::string_view pass, const Program& test, const Program& after, double tolerance) {
   const bool has_buffers = !test.buffers.empty();
   CompareOptions options = options_for_pass(
-      pass, after, {.trials = has_buffers ? kTrialsWithBuffers : kTrialsWithParams});
+      pass, after,
+      {.tolerance = tolerance, .trials = has_buffers ? kTrialsWithBuffers : kTrialsWithParams});
   options.first_name = "the test";
   const Comparison comparison = Comparer(test, after, options).compare();
   if (comparison.difference) {
@@ -75,7 +79,8 @@ Program after_pass(const Pass& pass, const Program& test, const Program& before,
     fail(fmt::format("{} does not do its job", pass.name), left);
   }
   expect_still_a_test(pass.name, test, after);
-  if (text != before.source->text) compare(pass.name, test, after);
+  if (text != before.source->text)
+    compare(pass.name, test, after, tolerance_for(options.fast_math));
   return after;
 }
 
@@ -128,9 +133,12 @@ void check_stages(const Input& test, const JudgeOptions& options) {
 
   const Program program = read_program(test);
   const std::vector<Tensor> expected = interpreted_buffers(program, options);
-  const GuardedKernel kernel(finding.details, program, {"-O2", "-Wall", "-Wextra", "-Werror"},
-                             options);
-  compare_buffers(program, expected, kernel.run(options.seconds));
+  std::vector<std::string> flags{"-O2", "-Wall", "-Wextra", "-Werror"};
+  // The sanitizer's branches would keep a C compiler from fusing where it otherwise does.
+  if (options.route.fast_math) flags.emplace_back("-fno-sanitize=all");
+  const GuardedKernel kernel(finding.details, program, flags, options);
+  compare_buffers(program, expected, kernel.run(options.seconds),
+                  tolerance_for(options.route.fast_math));
 }
 
 }  // namespace uir

@@ -22,7 +22,11 @@ constexpr std::string_view kOtherNames =
     "mutable"
     " namespace new noexcept not not_eq operator or or_eq private protected public reinterpret_cast"
     " requires static_cast std template this throw try typeid typename using virtual xor xor_eq"
-    " assert sigsetjmp unreachable va_arg va_copy va_end va_start strlcat strlcpy";
+    " assert sigsetjmp unreachable va_arg va_copy va_end va_start strlcat strlcpy uabs";
+// What C23 adds to <math.h>, each also with an f or an l after it.
+constexpr std::string_view kNewMathNames =
+    "acospi asinpi atan2pi atanpi compoundn cospi exp10m1 exp2m1 log10p1 log2p1 logp1 pown powr"
+    " rootn rsqrt sinpi tanpi";
 // OpenMP's, G++'s built-ins for coroutines, and two families to which each C standard adds.
 constexpr std::array kLibraryPrefixes{"omp_", "GOMP_", "coro_", "stdc_", "FP_"};
 
@@ -132,7 +136,9 @@ void require_free_name(const std::string& name) {
   if (!is_free_identifier(name))
     throw UsageError(fmt::format("{} cannot be the name of a C function", c_string(name)));
   const auto starts_name = [&](const char* start) { return name.starts_with(start); };
-  if (is_listed(kLibraryNames, name) || is_listed(kOtherNames, name) ||
+  const bool has_suffix = name.ends_with('f') || name.ends_with('l');
+  if (is_listed(kNewMathNames, name.substr(0, name.size() - (has_suffix ? 1 : 0))) ||
+      is_listed(kLibraryNames, name) || is_listed(kOtherNames, name) ||
       std::ranges::any_of(kLibraryPrefixes, starts_name)) {
     throw UsageError(fmt::format("{} is taken by the C library or by C++: choose another --name",
                                  c_string(name)));

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ir/limits.h"
+#include "lang/text/marks.h"
 #include "lang/text/print.h"
 
 namespace uir {
@@ -20,9 +21,20 @@ void drop_marks(Checking& checking, NodeId buffer, std::string_view why,
   checking.graph.drop_marks(checking.graph[buffer]);
 }
 
+void warn_of_misspelling(Checking& checking, NodeId buffer) {
+  const StatementId statement = checking.statement_of(buffer);
+  const std::string comment = misspelled_mark(checking.source, statement);
+  if (comment.empty()) return;
+  checking.warn({.statement = statement,
+                 .rule = rule::kMarks,
+                 .message = fmt::format("`{}` is not a mark, and is ignored", printable(comment)),
+                 .help = R"(write `# buffer: input "NAME" [2 3]`, or `# buffer: constant`)"});
+}
+
 }  // namespace
 
 void check_marks(Checking& checking, NodeId buffer) {
+  warn_of_misspelling(checking, buffer);
   const Node& node = checking.graph[buffer];
   const BufferInfo& declared = checking.graph.buffer(node);
   const Marks& marks = declared.marks;

@@ -1,6 +1,7 @@
 #include "lang/text/marks.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
@@ -36,27 +37,37 @@ std::optional<Shape> shape_in(Text text) {
 }
 
 // Any other comment is prose. The prefix keeps a remark such as `# constant` from changing the C.
-void read_mark(Text line, Marks& marks) {
-  marks.is_constant |= line == "# buffer: constant";
+bool read_mark(Text line, Marks& marks) {
+  if (line == "# buffer: constant") return marks.is_constant = true;
   const bool is_input = absl::ConsumePrefix(&line, "# buffer: input ");
-  if (!is_input && !absl::ConsumePrefix(&line, "# buffer: output ")) return;
+  if (!is_input && !absl::ConsumePrefix(&line, "# buffer: output ")) return false;
   std::optional<std::string> name = take_quoted(line);
   std::optional<Shape> shape = shape_in(line);
-  if (!name || !shape) return;
+  if (!name || !shape) return false;
   (is_input ? marks.input : marks.output) = std::move(name);
   marks.shape = std::move(*shape);
+  return true;
 }
 
-// `gap` ends where a statement starts. Its first line may be the end of the statement before.
-Marks marks_in(Text gap, bool follows_statement) {
+bool looks_like_mark(Text line) {
+  const std::vector<Text> words = absl::StrSplit(line, absl::ByAnyChar("#: \t"), absl::SkipEmpty());
+  return words.size() > 1 && words[0] == "buffer" && absl::StrContains(line, "buffer:") &&
+         (words[1] == "input" || words[1] == "output" || words[1] == "constant");
+}
+
+// The comment lines directly above a statement, from the nearest.
+std::vector<Text> comments_above(const Source& source, StatementId id) {
+  const uint32_t start = id == 0 ? 0 : source.statements[id - 1].span.end;
+  const Text gap = Text(source.text).substr(start, source.statements[id].span.begin - start);
   const std::vector<Text> lines = absl::StrSplit(gap, '\n');
-  Marks marks;
-  for (size_t i = lines.size() - 1; i-- > (follows_statement ? 1 : 0);) {
+  std::vector<Text> comments;
+  // The first line is the end of the statement before, if there is one.
+  for (size_t i = lines.size() - 1; i-- > (id == 0 ? 0 : 1);) {
     const Text line = absl::StripAsciiWhitespace(lines[i]);
     if (line.empty()) break;
-    read_mark(line, marks);
+    comments.push_back(line);
   }
-  return marks;
+  return comments;
 }
 
 ModelNodes nodes_in(Text text) {
@@ -75,15 +86,21 @@ ModelNodes nodes_in(Text text) {
 void read_marks(Source& source) {
   const Text text = source.text;
   for (StatementId id = 0; id < source.statements.size(); ++id) {
-    const SourceStatement& statement = source.statements[id];
-    if (statement.op != Op::Buffer) continue;
-    const uint32_t start = id == 0 ? 0 : source.statements[id - 1].span.end;
-    Marks marks = marks_in(text.substr(start, statement.span.begin - start), id != 0);
+    if (source.statements[id].op != Op::Buffer) continue;
+    Marks marks;
+    for (const Text line : comments_above(source, id)) read_mark(line, marks);
     if (marks.any()) source.marks[id] = std::move(marks);
   }
   if (!source.has_header || source.statements.empty()) return;
   ModelNodes nodes = nodes_in(text.substr(0, source.statements.front().span.begin));
   if (!nodes.empty()) source.header.nodes = std::make_shared<ModelNodes>(std::move(nodes));
+}
+
+std::string misspelled_mark(const Source& source, StatementId buffer) {
+  for (const Text line : comments_above(source, buffer)) {
+    if (Marks unused; looks_like_mark(line) && !read_mark(line, unused)) return std::string(line);
+  }
+  return "";
 }
 
 std::string comments_for(const Marks& marks) {

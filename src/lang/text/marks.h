@@ -14,6 +14,9 @@ namespace uir {
 
 // Fills in source.marks and source.header.nodes, once the statements have been read.
 void read_marks(Source& source);
+// A comment above this statement that starts as a mark does, but is not one. Empty if there is
+// none.
+std::string misspelled_mark(const Source& source, StatementId buffer);
 
 // Whole lines.
 std::string comments_for(const Marks& marks);

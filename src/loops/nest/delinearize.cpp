@@ -279,6 +279,7 @@ class Delinearizer {
     for (NodeId operand : node.operands) operands.push_back(copy_[operand]);
     graph_.set_origin(node.origin.derived());
     if (node.op == Op::Hold) return held(operands[0], operands[1]);
+    drop_needless_hold(node, operands);
     const bool needs_proof = node.op == Op::Window ||
                              (node.op == Op::Index && result_.header.dialect != Dialect::Classic);
     for (size_t i = 1; needs_proof && i < operands.size(); ++i) {
@@ -286,6 +287,22 @@ class Delinearizer {
       operands[i] = within(operands[i], graph_[operands[0]].shape[i - 1] - taken);
     }
     return graph_.rebuild(node, operands);
+  }
+
+  // An op that uses the counter of a loop inside a thread loop stays there anyway. Held by the
+  // thread's counter, it could not be part of a store's offset.
+  void drop_needless_hold(const Node& node, std::vector<NodeId>& operands) {
+    const Loop* thread = thread_loop();
+    for (size_t i = 0; thread != nullptr && i < operands.size(); ++i) {
+      const Node& hold = from_[node.operands[i]];
+      if (hold.op != Op::Hold || copy_[hold.operands[1]] != thread->range) continue;
+      const auto is_used = [&](const Loop& loop) {
+        return std::ranges::any_of(operands, [&](NodeId id) { return open_.has(id, loop.range); });
+      };
+      if (std::none_of(thread + 1, &std::as_const(loops_).back() + 1, is_used)) continue;
+      operands[i] = copy_[hold.operands[0]];
+      has_leftovers_ = true;
+    }
   }
 
   NodeId held(NodeId value, NodeId range) {

@@ -5,7 +5,6 @@
 
 #include "dev/equiv/sampler.h"
 #include "dev/gen/generate.h"
-#include "ir/copy.h"
 #include "lang/check/check.h"
 #include "lang/text/print.h"
 #include "loops/simplify/simplify.h"
@@ -97,7 +96,9 @@ TEST(ErrorFlag, AgreesWithTheInterpreterOnRandomPrograms) {
     const std::optional<Program> flagged = with_error_flag(program);
     if (!flagged) continue;
     SCOPED_TRACE(program.source->text);
-    const Program simplified = read_program(print_program(simplify(copy_of(*flagged))));
+    // As in a native run, the flagged program is text before any pass sees it.
+    const Program simplified =
+        read_program(print_program(simplify(read_program(print_program(*flagged)))));
     ++outcomes[fails_alike(program, simplified) ? 1 : 0];
     Sampler sampler(seed);
     RunInputs inputs;
