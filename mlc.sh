@@ -122,6 +122,7 @@ case $command in
   simplify) stages=(check desugar simplify) && give simplify --require-out && give equiv --only-out ;;
   render)
     [[ $optimize || ${options[tile]-} != *schedule=* ]] || fail '-O0 leaves out tile, which is where schedules are used'
+    [[ -z $verify || ${options[emit-c]-} != *--weights=* ]] || fail '--verify-each runs the C alone: leave out --weights'
     stages=(check)
     for stage in "${passes[@]}"; do [[ -z $optimize && ${kinds[$stage]} == optimization ]] || stages+=("$stage"); done
     [[ $outline ]] || stages+=(emit-c) ;;

@@ -50,7 +50,8 @@ Program storing_both_sides(const Program& original) {
 std::optional<size_t> asserts_that_hold_natively(const Program& program, const RunInputs& inputs,
                                                  PassOptions options) {
   if (!is_worth_compiling(program) || !one_kernel_is_faithful(program)) return std::nullopt;
-  options.render.fast_math = false;   // a verdict is always exact
+  options.render.fast_math = false;  // a verdict is always exact
+  options.render.emit.profiles = false;
   options.render.schedule = nullptr;  // it is for the kernel without its asserts
   const Program checking = storing_both_sides(program);
   NativeKernel kernel(checking, options, inputs);

@@ -8,11 +8,16 @@ namespace uir {
 
 NativeKernel::NativeKernel(const Program& program, const PassOptions& options,
                            const RunInputs& start)
-    : program_(program), flagged_(with_error_flag(program)), kernel_(compile(options)) {
+    : program_(program),
+      flagged_(with_error_flag(program)),
+      c_(compile(options)),
+      kernel_(c_.code, compiled().parameters().size() + (c_.weights.empty() ? 0 : 1)) {
   restart(start);
+  if (!may_fail()) std::string().swap(c_.weights);  // there will be no other start
 }
 
-LoadedKernel NativeKernel::compile(const PassOptions& options) {
+EmittedC NativeKernel::compile(PassOptions options) {
+  options.render.emit.weights_apart = program_.has_constants();
   Program kernel = copy_of(compiled());
   // A user's desugar pass gets the text, which the flag is not in.
   if (flagged_ || !options.replacements.empty()) {
@@ -22,10 +27,11 @@ LoadedKernel NativeKernel::compile(const PassOptions& options) {
     schedules_ += result.schedules;
     return true;
   });
-  if (kernel.buffers.size() != compiled().buffers.size()) {
-    throw BuildError("the passes have changed the number of buffers");
+  if (kernel.buffers.size() != compiled().buffers.size() ||
+      kernel.parameters().size() != compiled().parameters().size()) {
+    throw BuildError("the passes have changed the number of buffers, or of constants");
   }
-  return {run_emitter(std::move(kernel), options).code, compiled().buffers.size()};
+  return run_emitter(std::move(kernel), options);
 }
 
 bool NativeKernel::step() {
@@ -33,7 +39,9 @@ bool NativeKernel::step() {
   return !flagged_ || *static_cast<const int32_t*>(buffers_->pointers().back()) == 0;
 }
 
-void NativeKernel::restart(const RunInputs& start) { buffers_.emplace(compiled(), start); }
+void NativeKernel::restart(const RunInputs& start) {
+  buffers_.emplace(compiled(), start, c_.weights);
+}
 
 std::vector<Tensor> NativeKernel::contents() const {
   std::vector<Tensor> buffers = buffers_->contents();

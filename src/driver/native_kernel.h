@@ -18,6 +18,8 @@ class NativeKernel {
 
   // What --save-schedule writes.
   const std::string& schedules() const { return schedules_; }
+  // What a profile needs, if the options ask for one.
+  const std::vector<KernelFacts>& kernels() const { return c_.kernels; }
   // False if intervals show that no step has an error.
   bool may_fail() const { return flagged_.has_value(); }
   // Runs the kernel once. After false, the buffers mean nothing until `restart`, and only the
@@ -30,12 +32,13 @@ class NativeKernel {
   std::vector<Tensor> contents() const;
 
  private:
-  LoadedKernel compile(const PassOptions& options);
+  EmittedC compile(PassOptions options);
   const Program& compiled() const { return flagged_ ? *flagged_ : program_; }
 
   const Program& program_;
   std::optional<Program> flagged_;
   std::string schedules_;
+  EmittedC c_;
   LoadedKernel kernel_;
   std::optional<NativeBuffers> buffers_;
 };

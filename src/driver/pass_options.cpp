@@ -71,6 +71,9 @@ void add_tile_reports(Tool& tool, PassOptions& options) {
   tool.option(
       "header", "FILE", [&](const std::string&) { emit.reentrant = true; },
       "allow for the functions that a header declares; only uir-emit-c writes FILE");
+  tool.option(
+      "weights", "FILE", [&](const std::string&) { emit.weights_apart = true; },
+      "allow for the constants not being in the C; only uir-emit-c writes FILE");
 }
 
 void add_target_options(Tool& tool, RenderOptions& options) {

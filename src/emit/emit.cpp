@@ -3,6 +3,7 @@
 #include "emit/c/entry_points.h"
 #include "emit/c/file.h"
 #include "emit/prepare/explain.h"
+#include "emit/prepare/profile.h"
 
 namespace uir {
 
@@ -11,6 +12,7 @@ EmittedC emit_c(const Nest& nest, const EmitOptions& options) {
   const emit::Plan plan(nest, options.target, options.fast_math);
   EmittedC c = emit::CFile(plan, options).print();
   if (options.explains) c.decisions = emit::decisions_in(plan);
+  if (options.profiles) c.kernels = emit::describe_kernels(plan);
   return c;
 }
 

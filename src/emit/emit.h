@@ -19,6 +19,14 @@ struct EmitOptions {
   bool openmp = false;           // run thread loops with OpenMP instead of uir_parallel_for
   bool line_directives = false;  // tie each line to the .uir with #line
   bool explains = false;         // fill EmittedC::decisions
+  bool weights_apart = false;    // the functions take a pointer to EmittedC::weights
+  bool computes_weights = true;  // otherwise they are zeros, for a caller who only looks at the C
+  bool profiles = false;  // call uir_tick(n) before the nth top-level loop, and after the last
+};
+
+struct KernelFacts {
+  std::string name;
+  double flops;
 };
 
 struct EmittedC {
@@ -27,9 +35,12 @@ struct EmittedC {
   // For each line of `code`, the line of the user's file that it came from, or 0.
   std::vector<uint32_t> source_lines;
   std::vector<Decision> decisions;
+  std::string weights;               // the bytes of their file, if they are apart
+  std::vector<KernelFacts> kernels;  // for a profile
 };
 
-// The nest must have no tensor ops. Only what the buffers need is emitted.
+// The nest must have no tensor ops. Only what the buffers need is emitted, and what needs only
+// constants is done here and now.
 EmittedC emit_c(const Nest& nest, const EmitOptions& options);
 
 }  // namespace uir

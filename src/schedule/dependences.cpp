@@ -122,6 +122,20 @@ std::set<NodeId> storage_read_by(const Graph& graph, const Kernel& kernel) {
   return storage;
 }
 
+bool are_constant(const Graph& graph, const Kernel& kernel, NodeIds values) {
+  const DimList dims = kernel.dims();
+  const auto is_known = [&](NodeId id) {
+    const Node& node = graph[id];
+    if (is_storage(node.op)) return kernel.constants.contains(id);
+    if (node.op == Op::Range) return std::ranges::count(dims, id, &Dim::counter) != 0;
+    return node.op == Op::Const || (id >= kernel.first_node && id != kernel.accumulator);
+  };
+  const std::vector<NodeId> nodes = nodes_under(graph, kernel, values);
+  return !reads_under(graph, kernel, values).empty() && std::ranges::all_of(values, is_known) &&
+         std::ranges::all_of(
+             nodes, [&](NodeId id) { return std::ranges::all_of(graph[id].operands, is_known); });
+}
+
 std::vector<NodeId> inputs_of(const Graph& graph, const Kernel& kernel) {
   std::vector<NodeId> inputs;
   absl::flat_hash_set<NodeId> seen{kernel.accumulator};

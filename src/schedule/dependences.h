@@ -55,6 +55,9 @@ std::vector<NodeId> nodes_under(const Graph& graph, const Kernel& kernel, NodeId
 std::vector<NodeId> reads_under(const Graph& graph, const Kernel& kernel, NodeIds roots);
 std::set<NodeId> storage_read_by(const Graph& graph, const Kernel& kernel);
 
+// Whether these values can be computed at compile time, for every trip of the kernel's loops.
+bool are_constant(const Graph& graph, const Kernel& kernel, NodeIds values);
+
 // An input takes an element from memory or from a table.
 inline bool is_input(const Node& node) { return node.op == Op::Read || node.op == Op::Index; }
 // Those of the kernel's body, from left to right. A schedule calls them $1, $2 and so on.

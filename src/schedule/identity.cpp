@@ -52,6 +52,9 @@ class Signer {
     }
     for (NodeId root : kernel.roots()) use(root);
     for (const Output& output : kernel.outputs) use(output.storage);
+    for (size_t i = 0; i < outside_.size(); ++i) {
+      if (kernel.constants.contains(outside_[i])) digest_.add(fmt::format("constant {}", i));
+    }
     return {digest_.value(), std::move(outside_)};
   }
 
@@ -123,8 +126,9 @@ std::string legend_of(const Program& program, const Kernel& kernel) {
       return dependences.stride(program.graph[input].operands[1], dim).value_or(INT64_MAX);
     });
     const auto name = [](std::string* text, const Dim& dim) { *text += dim.name; };
-    inputs.push_back(fmt::format("${} {}[{}]", inputs.size() + 1, name_of_input(program, input),
-                                 absl::StrJoin(dims, " ", name)));
+    const bool is_constant = are_constant(program.graph, kernel, {&input, 1});
+    inputs.push_back(fmt::format("${} {}{}[{}]", inputs.size() + 1, is_constant ? "constant " : "",
+                                 name_of_input(program, input), absl::StrJoin(dims, " ", name)));
   }
   std::vector<std::string> parts{sizes_of(kernel.kept),
                                  kernel.folded.empty() ? "" : "folds " + sizes_of(kernel.folded),

@@ -14,6 +14,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,7 @@ struct Kernel {
   NodeId initial = kNoNode;
   NodeId update = kNoNode;
   std::vector<Output> outputs;
+  std::set<NodeId> constants;  // the storage that it reads and that is known at compile time
 
   bool folds() const { return accumulator != kNoNode; }
   DimList dims() const { return joined(kept, folded); }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "loops/nest/accesses.h"
+#include "schedule/dependences.h"
 #include "schedule/rows.h"
 
 namespace uir::tiler {
@@ -24,7 +25,10 @@ class Finder {
     std::vector<Part> parts;
     Run run{.in_thread = in_thread};
     for (const Statement& statement : block) {
-      const int64_t work = is_loop(graph_, statement) ? work_of(graph_, statement) : 0;
+      const bool is_constant = search_.constants.statements.contains(statement.node);
+      if (is_constant && is_loop(graph_, statement)) decide(statement, "is done at compile time");
+      const int64_t work =
+          is_loop(graph_, statement) && !is_constant ? work_of(graph_, statement) : 0;
       const bool is_light = work < search_.min_work;
       const bool is_tried = work > 0 && (!is_light || search_.finds_light_kernels);
       if (is_tried && add_kernels(statement, is_light, run)) continue;
@@ -40,6 +44,9 @@ class Finder {
 
  private:
   void add(Run& run, Kernel kernel, const Statement& statement, bool is_light) {
+    for (NodeId storage : storage_read_by(graph_, kernel)) {
+      if (search_.constants.storage.contains(storage)) kernel.constants.insert(storage);
+    }
     run.signatures.push_back(signature_of(graph_, bounds_, kernel, run.in_thread));
     run.kernels.push_back(std::move(kernel));
     run.statements.push_back(&statement);

@@ -2,6 +2,7 @@
 // are tried.
 #pragma once
 
+#include "loops/nest/constants.h"
 #include "loops/nest/decision.h"
 #include "schedule/identity.h"
 #include "schedule/recognize.h"
@@ -34,6 +35,7 @@ struct KernelSearch {
   int64_t min_work;
   bool finds_light_kernels;
   const AccessCounts& accesses;
+  const Constants& constants;
   std::vector<Decision>& decisions;  // gets the reason for each loop that is not a kernel
 };
 

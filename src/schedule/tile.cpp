@@ -32,9 +32,10 @@ class Tiler {
         table_(nest.program) {}
 
   Tiled run() && {
-    const std::vector<Part> parts =
-        find_kernels(graph_, bounds_, nest_.body,
-                     {options_.min_work, options_.given != nullptr, accesses_, tiled_.decisions});
+    const Constants constants = find_constants(nest_);
+    const std::vector<Part> parts = find_kernels(
+        graph_, bounds_, nest_.body,
+        {options_.min_work, options_.given != nullptr, accesses_, constants, tiled_.decisions});
     std::vector<const Run*> runs;
     collect_runs(parts, runs);
     if (options_.given) table_.add_file(*options_.given, runs);
@@ -151,7 +152,8 @@ class Tiler {
                     .bounds = bounds_,
                     .choose = choose,
                     .fast_math = options_.fast_math,
-                    .bodies_left = bodies_left};
+                    .bodies_left = bodies_left,
+                    .constant_copies = constant_copies_};
     const OriginScope scope(graph_, kernels.back().origin);
     try {
       builder_.as_one_statement([&] { lower(site, kernels, schedule, own); });
@@ -183,6 +185,7 @@ class Tiler {
   Bounds bounds_;
   const AccessCounts accesses_;
   ScheduleTable table_;
+  ConstantCopies constant_copies_;
   Tiled tiled_;
 };
 

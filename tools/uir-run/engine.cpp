@@ -18,7 +18,9 @@ double seconds_for(int64_t count, Step step) {
 
 RunInputs starting_from(std::vector<Tensor> buffers) {
   RunInputs inputs;
-  for (size_t i = 0; i < buffers.size(); ++i) inputs.buffers[i] = std::move(buffers[i].bits);
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    if (!buffers[i].bits.empty()) inputs.buffers[i] = std::move(buffers[i].bits);
+  }
   return inputs;
 }
 
@@ -73,6 +75,7 @@ class NativeEngine : public Engine {
   }
 
   std::string schedules() const override { return kernel_->schedules(); }
+  std::vector<KernelFacts> kernels() const override { return kernel_->kernels(); }
   Bits contents(size_t buffer) const override { return kernel_->contents(buffer).bits; }
 
  private:

@@ -20,6 +20,8 @@ class Engine {
   virtual Verdict check_asserts() = 0;
   // Only after a step: what --save-schedule writes.
   virtual std::string schedules() const { return ""; }
+  // Only after a step: what a profile needs.
+  virtual std::vector<KernelFacts> kernels() const { return {}; }
   // Only after a step. `buffer` is a position in Program::buffers.
   virtual Bits contents(size_t buffer) const = 0;
 };

@@ -24,9 +24,12 @@ int main(int argc, char** argv) {
               "abridge what has more elements or trips than this (default 1000; 0 for no limit)");
   tool.option("steps", "N", options.steps, "run the kernel N times on its own buffers");
   tool.flag("time", options.time, "report the kernel's time, GFLOP/s and GB/s");
+  tool.flag("profile", options.compiling.render.emit.profiles,
+            "with --native, report that of each kernel too");
   tool.flag("native", options.native, "compile the program with $CC and run that");
   add_pipeline_options(tool, options.compiling);
   return tool.run(argc, argv, [&] {
+    options.time |= options.compiling.render.emit.profiles;
     if (options.native) options.compiling.read_files();
     return run_session(tool.read_program(), options, tool);
   });

@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "lang/text/diagnostic.h"
@@ -67,6 +69,23 @@ std::string timing_line(double seconds, int64_t steps, const std::optional<Work>
   if (!step_work) return line + " (no rates, as a trip count is not a constant)\n";
   return line + fmt::format(", {:.2f} GFLOP/s, {:.2f} GB/s\n", step_work->flops / each * 1e-9,
                             step_work->bytes / each * 1e-9);
+}
+
+std::string profile_table(const std::vector<KernelFacts>& kernels,
+                          std::vector<std::vector<double>> seconds) {
+  if (kernels.empty()) return "";
+  double total = 0;
+  for (std::vector<double>& samples : seconds) {
+    std::ranges::sort(samples);
+    total += samples[samples.size() / 2];
+  }
+  std::string table = fmt::format("{:>10} {:>6} {:>8}  kernel\n", "time", "share", "GFLOP/s");
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    const double median = seconds.at(i)[seconds[i].size() / 2];
+    table += fmt::format("{:>10} {:>5.1f}% {:>8.1f}  {}\n", duration_text(median),
+                         100 * median / total, kernels[i].flops / median * 1e-9, kernels[i].name);
+  }
+  return table;
 }
 
 }  // namespace uir

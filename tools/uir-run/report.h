@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "emit/emit.h"
 #include "run/interpreter.h"
 #include "run/work.h"
 
@@ -31,5 +32,8 @@ class Printout {
 };
 
 std::string timing_line(double seconds, int64_t steps, const std::optional<Work>& step_work);
+// A line for each kernel, with the median of its times.
+std::string profile_table(const std::vector<KernelFacts>& kernels,
+                          std::vector<std::vector<double>> seconds);
 
 }  // namespace uir

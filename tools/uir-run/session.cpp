@@ -9,6 +9,7 @@
 #include "lang/check/check.h"
 #include "report.h"
 #include "run/native/loaded_kernel.h"
+#include "run/native/ticks.h"
 
 namespace uir {
 namespace {
@@ -49,6 +50,7 @@ class Session {
     }
     if (options_.time) {
       fmt::print(stderr, "{}", timing_line(seconds, options_.steps, work_of(program_)));
+      fmt::print(stderr, "{}", profile_table(engine_->kernels(), seconds_between_ticks()));
     }
     return verdict;
   }
@@ -63,6 +65,7 @@ class Session {
 
   void hand_over_buffers() {
     for (size_t i = 0; options_.print && i < program_.buffers.size(); ++i) {
+      if (marks_of(program_.graph, program_.buffers[i]).is_constant) continue;
       const Origin origin = program_.graph[program_.buffers[i]].origin;
       report_.add_value(source_name(program_, origin), contents_of(i));
     }
@@ -90,6 +93,9 @@ int run_session(const Program& program, const SessionOptions& options, const cli
   if (options.steps < 1) throw UsageError("--steps must be at least 1");
   if (uses_schedules(options) && !options.native) {
     throw UsageError("a schedule is for compiled code: add --native");
+  }
+  if (options.compiling.render.emit.profiles && !options.native) {
+    throw UsageError("a profile is of compiled code: add --native");
   }
   if (options.saves.empty() && options.shows.empty() && !options.print && !options.time &&
       !uses_schedules(options)) {

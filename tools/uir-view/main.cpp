@@ -43,6 +43,8 @@ int main(int argc, char** argv) {
     options.read_files();
     Program program = dot ? tool.read_program() : read_or_show_errors(tool, options.render);
     const Header header = program.header;
+    options.render.emit.weights_apart = program.has_constants();
+    options.render.emit.computes_weights = false;
     const std::vector<Stage> stages =
         run_stages(std::move(program), dot ? Diagnostics{} : tool.warnings_given(), options,
                    dot ? stage : "c");

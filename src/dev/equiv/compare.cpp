@@ -193,6 +193,7 @@ Comparison Comparer::compare() {
     // The first trial is on the programs' own data.
     for (size_t i = 0; trial > 0 && i < first_.buffers.size(); ++i) {
       const Node& buffer = first_.graph[first_.buffers[i]];
+      if (first_.graph.buffer(buffer).marks.is_constant) continue;
       inputs.buffers[i] = draw_bits(sampler, buffer.dtype, buffer.size(), style);
     }
     if (trial > 0 && cost.is_a_guess) {

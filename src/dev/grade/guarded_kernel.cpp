@@ -103,10 +103,11 @@ class Calls {
     record_faults(trace());
     const LoadedKernel kernel(library);
     std::vector<void*> pointers;
-    pointers.reserve(buffers_.size());
-    for (const GuardedMemory& buffer : buffers_) pointers.push_back(buffer.data());
-    kernel(std::span(pointers).first(program_.buffers.size()));
-    kernel(std::span(pointers).last(program_.buffers.size()));
+    for (size_t i = 0; i < buffers_.size(); ++i) {
+      if (!program_.graph.buffer(node(i)).marks.is_constant) pointers.push_back(buffers_[i].data());
+    }
+    kernel(std::span(pointers).first(pointers.size() / 2));
+    kernel(std::span(pointers).last(pointers.size() / 2));
     trace()->has_returned = true;
     return 0;
   }
@@ -142,7 +143,7 @@ GuardedKernel::GuardedKernel(std::string code, const Program& program,
       program_(program),
       flags_(std::move(flags)),
       options_(std::move(options)) {
-  write_file(path("kernel.c"), with_adapter(code_, program.buffers.size()));
+  write_file(path("kernel.c"), with_adapter(code_, program.parameters().size()));
   const Ended built = build(path("kernel.so"), {"-fsanitize-undefined-trap-on-error"});
   if (built.exited(0)) return;
   fail("the C does not build",

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include <fmt/core.h>
 
+#include "emit/c/weights.h"
 #include "ir/error.h"
 #include "lang/text/print.h"
 
@@ -77,29 +79,32 @@ Code taking_turns(const Plan& plan, Code body) {
   return code;
 }
 
-// With no `kernel`, the parameters have no names.
+// What follows the `*` of a parameter.
+using Declarator = std::function<std::string(NodeId buffer)>;
+
 std::string signature(const Plan& plan, const EmitOptions& options, bool with_scratch,
-                      const Scope* kernel) {
+                      const Declarator& declarator) {
   std::vector<Expr> parameters;
   if (with_scratch) parameters.push_back({"void *uir_memory"});
-  for (NodeId buffer : plan.nest.program.buffers) {
+  if (options.weights_apart) parameters.push_back({"const void *weights"});
+  for (NodeId buffer : plan.nest.program.parameters()) {
     parameters.push_back(
-        {fmt::format("{} *{}", c_type(plan.graph[buffer].dtype).scalar,
-                     kernel == nullptr ? "" : "restrict " + kernel->name_of(buffer))});
+        {fmt::format("{}{} *{}", plan.is_read_only(buffer) ? "const " : "",
+                     c_type(plan.graph[buffer].dtype).scalar, declarator(buffer))});
   }
   return fmt::format("void {}{}({})", options.name, with_scratch ? "_with_scratch" : "",
                      parameters.empty() ? "void" : list_of(parameters));
 }
 
-Code whole_body(const Plan& plan, bool reentrant, BodyPrinter& kernel) {
-  Code body;
+Code whole_body(const Plan& plan, const EmitOptions& options, BodyPrinter& kernel) {
+  Code body = Weights(plan, options).pointer();
   if (!plan.storage.arena_sizes.empty()) {
     body.add(fmt::format("struct uir_arenas *uir_scratch = {};",
-                         reentrant ? "uir_memory" : "&uir_static"));
-  } else if (reentrant) {
+                         options.reentrant ? "uir_memory" : "&uir_static"));
+  } else if (options.reentrant) {
     body.add("(void)uir_memory;");
   }
-  for (NodeId buffer : plan.nest.program.buffers) {
+  for (NodeId buffer : plan.nest.program.parameters()) {
     if (!kernel.scope().is_used(buffer))
       body.add(fmt::format("(void){};", kernel.scope().name_of(buffer)));
   }
@@ -124,22 +129,43 @@ extern "C" {{
 // {name}_scratch_bytes() bytes, with any contents, aligned to 4 bytes or, to be fastest, to 64.
 {with_scratch};
 size_t {name}_scratch_bytes(void);
-
+{weights}
 #ifdef __cplusplus
 }}
 #endif
 )";
+
+constexpr std::string_view kWeightsInHeader = R"(
+// `weights` holds the {bytes} bytes of the file that was made with this C, aligned to 64. They are
+// never written. Any other file would give wrong results, so check it once.
+size_t {name}_weights_bytes(void);
+bool {name}_weights_match(const void *weights, size_t bytes);
+)";
+
+bool is_taken_by_libraries(const std::string& name) {
+  const auto starts_name = [&](const char* start) { return name.starts_with(start); };
+  const bool has_suffix = name.ends_with('f') || name.ends_with('l');
+  return is_listed(kNewMathNames, name.substr(0, name.size() - (has_suffix ? 1 : 0))) ||
+         is_listed(kLibraryNames, name) || is_listed(kOtherNames, name) ||
+         std::ranges::any_of(kLibraryPrefixes, starts_name);
+}
+
+// `image: input "image", f32[1 3 8 8]`
+std::string description_of(const Plan& plan, NodeId id, const std::string& name) {
+  const Marks& marks = marks_of(plan.graph, id);
+  std::string roles;
+  if (marks.input) roles += fmt::format("input {}, ", c_string(*marks.input));
+  if (marks.output) roles += fmt::format("output {}, ", c_string(*marks.output));
+  const Dims shape = marks.is_port() ? Dims(marks.shape) : plan.graph[id].shape;
+  return fmt::format("//   {}: {}{}\n", name, roles, type_text(plan.graph[id].dtype, shape));
+}
 
 }  // namespace
 
 void require_free_name(const std::string& name) {
   if (!is_free_identifier(name))
     throw UsageError(fmt::format("{} cannot be the name of a C function", c_string(name)));
-  const auto starts_name = [&](const char* start) { return name.starts_with(start); };
-  const bool has_suffix = name.ends_with('f') || name.ends_with('l');
-  if (is_listed(kNewMathNames, name.substr(0, name.size() - (has_suffix ? 1 : 0))) ||
-      is_listed(kLibraryNames, name) || is_listed(kOtherNames, name) ||
-      std::ranges::any_of(kLibraryPrefixes, starts_name)) {
+  if (is_taken_by_libraries(name)) {
     throw UsageError(fmt::format("{} is taken by the C library or by C++: choose another --name",
                                  c_string(name)));
   }
@@ -148,36 +174,46 @@ void require_free_name(const std::string& name) {
 Expr arena_of(DType dtype) { return {fmt::format("uir_scratch->{}s", spelling(dtype))}; }
 
 Code entry_points(const Plan& plan, const EmitOptions& options, BodyPrinter& kernel, Needs& needs) {
-  Code body = whole_body(plan, options.reentrant, kernel);
+  Code body = whole_body(plan, options, kernel);
+  const Declarator named = [&](NodeId id) { return "restrict " + kernel.scope().name_of(id); };
   Code code = static_scratch(plan, needs);
   code.add("");
   if (options.reentrant) {
     const bool has_arenas = !plan.storage.arena_sizes.empty();
-    code.add_block(signature(plan, options, /*with_scratch=*/true, &kernel.scope()), body);
+    code.add_block(signature(plan, options, /*with_scratch=*/true, named), body);
     code.add(fmt::format("\nsize_t {}_scratch_bytes(void) {{ return {}; }}\n", options.name,
                          has_arenas ? "sizeof(struct uir_arenas)" : "0"));
-    std::vector<Expr> arguments = kernel.arguments_for(plan.nest.program.buffers);
+    std::vector<Expr> arguments = kernel.arguments_for(plan.nest.program.parameters());
+    if (options.weights_apart) arguments.insert(arguments.begin(), {"weights"});
     arguments.insert(arguments.begin(), {has_arenas ? "&uir_static" : "NULL"});
     body = Code();
     body.add(call(options.name + "_with_scratch", arguments).text + ";");
   }
-  code.add_block(signature(plan, options, /*with_scratch=*/false, &kernel.scope()),
+  code.add_block(signature(plan, options, /*with_scratch=*/false, named),
                  taking_turns(plan, std::move(body)));
   return code;
 }
 
-// The parameters have no names here, since a buffer's may be a keyword of C++ or a caller's macro.
+// Only a model's inputs and outputs have names here, since any name may be a caller's macro.
 std::string header(const Plan& plan, const EmitOptions& options, const Scope& kernel) {
+  Names taken;
+  if (options.weights_apart) taken.fresh("weights");
+  std::map<NodeId, std::string> port_names;
   std::string buffers;
-  for (NodeId id : plan.nest.program.buffers) {
-    const Node& buffer = plan.graph[id];
-    buffers +=
-        fmt::format("//   {}: {}\n", kernel.name_of(id), type_text(buffer.dtype, buffer.shape));
+  for (NodeId id : plan.nest.program.parameters()) {
+    std::string name = kernel.name_of(id);
+    if (marks_of(plan.graph, id).is_port())
+      port_names[id] = name = taken.fresh(is_taken_by_libraries(name) ? name + "_" : name);
+    buffers += description_of(plan, id, name);
   }
+  const Declarator named = [&](NodeId id) { return entry_of(port_names, id); };
+  const std::string weights = fmt::format(kWeightsInHeader, fmt::arg("name", options.name),
+                                          fmt::arg("bytes", plan.storage.weights_bytes));
   return fmt::format(kHeader, fmt::arg("path", c_string(plan.nest.program.header.path)),
                      fmt::arg("buffers", buffers), fmt::arg("name", options.name),
-                     fmt::arg("plain", signature(plan, options, false, nullptr)),
-                     fmt::arg("with_scratch", signature(plan, options, true, nullptr)));
+                     fmt::arg("plain", signature(plan, options, false, named)),
+                     fmt::arg("with_scratch", signature(plan, options, true, named)),
+                     fmt::arg("weights", options.weights_apart ? weights : ""));
 }
 
 }  // namespace uir::emit

@@ -4,18 +4,51 @@
 
 #include "emit/c/entry_points.h"
 #include "emit/c/prelude.h"
+#include "emit/c/weights.h"
 #include "loops/nest/accesses.h"
+#include "support/sha256.h"
 
 namespace uir::emit {
 
 EmittedC CFile::print() && {
-  for (const char* suffix : {"", "_with_scratch", "_scratch_bytes"})
+  for (const char* suffix :
+       {"", "_with_scratch", "_scratch_bytes", "_weights_bytes", "_weights_match"})
     names_.fresh(options_.name + suffix);
+  if (options_.weights_apart) names_.fresh("weights");
   BodyPrinter kernel(plan_, *this, names_, Version::Portable);
-  for (NodeId buffer : plan_.nest.program.buffers) kernel.add_parameter(buffer);
+  print_kernel(kernel);
+  const Code entries = entry_points(plan_, options_, kernel, needs_);
 
+  EmittedC c{.header = header(plan_, options_, kernel.scope())};
+  const Weights weights(plan_, options_);
+  const std::string id =
+      options_.weights_apart ? sha256_of(tuned_.text() + plain_.text() + entries.text()) : "";
+  Code code;
+  code.add(fmt::format("// Made by uir from {}.", c_string(plan_.nest.program.header.path)));
+  code.add(prelude(plan_, options_, std::move(needs_), std::move(tuned_)));
+  code.add(std::move(plain_));
+  code.add(weights.definitions());
+  code.add(entries);
+  if (options_.weights_apart) {
+    code.add(weights.checking_functions(id));
+    c.weights = weights.file(id);
+  }
+  if (options_.line_directives) code = with_line_directives(code);
+  c.source_lines = code.source_lines();
+  c.code = std::move(code).text();
+  return c;
+}
+
+void CFile::print_kernel(BodyPrinter& kernel) {
+  for (NodeId buffer : plan_.nest.program.parameters()) kernel.add_parameter(buffer);
+  int ticks = 0;
+  const auto tick = [&](NodeId source) {
+    if (options_.profiles)
+      kernel.add(fmt::format("{}({});", use("uir_tick", Version::Portable), ticks++), source);
+  };
   std::map<NodeId, std::string> callees;
   for (const Statement& statement : plan_.body) {
+    if (plan_.is_loop(statement)) tick(statement.node);
     const auto outlined = plan_.functions.calls.find(statement.node);
     if (outlined == plan_.functions.calls.end()) {
       kernel.print(statement);
@@ -27,15 +60,7 @@ EmittedC CFile::print() && {
     const std::vector<Expr> arguments = kernel.arguments_for(site.inputs, site.bases);
     kernel.add(call(callees.at(site.callee), arguments).text + ";", statement.node);
   }
-  plain_.add(entry_points(plan_, options_, kernel, needs_));
-
-  Code code;
-  code.add(fmt::format("// Made by uir from {}.", c_string(plan_.nest.program.header.path)));
-  code.add(prelude(plan_, options_, std::move(needs_), std::move(tuned_)));
-  code.add(std::move(plain_));
-  if (options_.line_directives) code = with_line_directives(code);
-  std::vector<uint32_t> source_lines = code.source_lines();
-  return {std::move(code).text(), header(plan_, options_, kernel.scope()), std::move(source_lines)};
+  if (ticks > 0) tick(plan_.body.back().node);
 }
 
 // Returns what to call.
@@ -81,7 +106,8 @@ std::string CFile::declaration(NodeId input, std::string_view name, bool may_res
   if (node.is_scalar()) return fmt::format("{} {}", type, name);
   if (!is_storage(node.op)) return fmt::format("const {} *{}", type, name);
   const bool restricts = may_restrict && !plan_.storage.may_alias(input);
-  return fmt::format("{} *{}{}", type, restricts ? "restrict " : "", name);
+  return fmt::format("{}{} *{}{}", plan_.is_read_only(input) ? "const " : "", type,
+                     restricts ? "restrict " : "", name);
 }
 
 std::string CFile::attribute(Version version) {
@@ -109,6 +135,8 @@ std::string CFile::unroll_directive(int64_t copies) const {
 }
 
 Expr CFile::arena(DType dtype) const { return arena_of(dtype); }
+
+Expr CFile::weights(DType dtype) const { return Weights::array_of(dtype); }
 
 Code CFile::with_line_directives(const Code& code) const {
   const std::string path = c_string(plan_.nest.program.header.path);

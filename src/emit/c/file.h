@@ -19,9 +19,11 @@ class CFile : public Platform {
   std::string use(std::string_view name, Version version) override;
   std::string unroll_directive(int64_t copies) const override;
   Expr arena(DType dtype) const override;
+  Expr weights(DType dtype) const override;
   void print_thread_loop(const Statement& loop, BodyPrinter& caller) override;  // in threads.cpp
 
  private:
+  void print_kernel(BodyPrinter& kernel);
   std::string add_functions(const Statement& loop, const Call& call);
   void add_function(const std::string& name, const Statement& loop, const Call& call,
                     Version version);

@@ -150,6 +150,16 @@ whole uir_vgather_i32(const int32_t *from, whole at) {
   return x;
 }
 
+whole uir_vtruth(const bool *at) {
+  typedef unsigned char bytes __attribute__((vector_size(LANES), aligned(1), may_alias));
+  return __builtin_convertvector(*(const bytes *)at, whole) != 0;
+}
+
+void uir_vstore_bool(bool *at, whole mask) {
+  typedef unsigned char bytes __attribute__((vector_size(LANES), aligned(1), may_alias));
+  *(bytes *)at = __builtin_convertvector(-mask, bytes);
+}
+
 void uir_vprefetch(uintptr_t *next, int bytes) {
   // Into the second-level cache, since the first is busy with the block in hand.
   for (int at = 0; at < bytes; at += 64) __builtin_prefetch((void *)(*next + at), 0, 2);

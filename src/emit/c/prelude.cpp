@@ -116,6 +116,7 @@ Code declarations(const Needs& needs, const EmitOptions& options) {
   code.add("#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>");
   if (needs.contains("NAN") || needs.contains("INFINITY")) code.add(kSpecialValues);
   if (needs.contains("memcpy")) code.add("void *memcpy(void *, const void *, size_t);");
+  if (needs.contains("uir_tick")) code.add("void uir_tick(int32_t kernel);");
   if (needs.contains("UIR_RETRY")) code.add(kRetry);
   if (needs.contains("uir_parallel_for")) {
     code.add(options.openmp ? fmt::format("static {}{}", kParallelFor, kOpenMpLoop)

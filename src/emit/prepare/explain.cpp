@@ -63,6 +63,7 @@ class Explainer {
     switch (storage_class) {
       case StorageClass::Local: return "is a local variable";
       case StorageClass::Arena: return "is in the arena";
+      case StorageClass::Constant: return "is in the weights";
       case StorageClass::PerWorker: break;
     }
     return "is in the arena, once for each worker";
@@ -71,7 +72,9 @@ class Explainer {
   std::string on_alloc(NodeId alloc, const Allocation& place) const {
     return fmt::format("{}: {} bytes, {}", place_of(place.storage_class),
                        graph_[alloc].size() * bytes_of(graph_[alloc].dtype),
-                       place.needs_zeros ? "zeroed" : "written before they are read");
+                       place.storage_class == StorageClass::Constant ? "known at compile time"
+                       : place.needs_zeros                           ? "zeroed"
+                                           : "written before they are read");
   }
 
   std::string on_vectors(NodeId loop, const Vectors::Loop& vector) const {

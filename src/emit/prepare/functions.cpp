@@ -92,7 +92,7 @@ class Describer {
   void add_storage(NodeId storage) {
     if (!numbers_.contains(storage)) result_.inputs.push_back(storage);
     add(number(storage), graph_[storage].dtype, plan_.storage.may_alias(storage),
-        entry_of(plan_.storage.allocations, storage).slice);
+        plan_.is_read_only(storage), entry_of(plan_.storage.allocations, storage).slice);
   }
 
   void add_value(NodeId root) {

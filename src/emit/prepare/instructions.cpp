@@ -14,6 +14,7 @@ using enum Instruction;
 // Bool storage whose bytes may be other than 0 and 1: the caller's, and what is copied from that.
 std::set<NodeId> find_untrusted_storage(const Plan& plan) {
   std::set<NodeId> untrusted(plan.nest.program.buffers.begin(), plan.nest.program.buffers.end());
+  untrusted.insert(plan.constants.storage.begin(), plan.constants.storage.end());
   for_each_statement(plan.body, [&](NodeId id) {
     const Node& node = plan.graph[id];
     if (node.op == Op::Write && !plan.graph[value_of(node)].is_scalar())

@@ -9,7 +9,9 @@ Plan::Plan(const Nest& whole_nest, const Target& its_target, bool may_fuse)
       graph(nest.program.graph),
       target(its_target),
       fast_math(may_fuse),
-      body(statements_needed_by(graph, nest.body, nest.program.buffers)),
+      constants(find_constants(nest)),
+      body(statements_needed_by(graph, constants.without_statements(graph, nest.body),
+                                nest.program.buffers)),
       timeline(graph, body),
       bounds(graph) {
   offsets = plan_offsets(*this);

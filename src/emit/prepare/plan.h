@@ -14,6 +14,7 @@
 #include "emit/prepare/unrolling.h"
 #include "emit/prepare/variables.h"
 #include "emit/prepare/vectors.h"
+#include "loops/nest/constants.h"
 #include "loops/nest/target.h"
 #include "loops/nest/timeline.h"
 
@@ -29,7 +30,8 @@ struct Plan {
   const Graph& graph;
   const Target& target;
   const bool fast_math;
-  const Block body;  // only what the buffers need
+  const Constants constants;
+  const Block body;  // only what the buffers need at run time
   const Timeline timeline;
   mutable Bounds bounds;
 
@@ -62,6 +64,9 @@ struct Plan {
   bool has_loops() const;
   // Whether multiply-adds are fused only in code that is tuned for the target.
   bool fuses_on_some_cpus() const { return fast_math && !target.feature.empty(); }
+  bool is_read_only(NodeId memory) const {
+    return constants.storage.contains(memory) || marks_of(graph, memory).is_read_only();
+  }
   uint32_t line_of(NodeId id) const;
 
   // As post_order, but over `operands_of`.

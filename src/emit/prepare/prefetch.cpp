@@ -20,6 +20,10 @@ constexpr int64_t kMostBlockBytes = 1 << 17;
 // Outside these, asking costs more than it saves, or comes in bursts that stall.
 constexpr int64_t kLeastShare = 6;
 constexpr int64_t kMostShare = 640;
+// A network's other weights push even a small layer's out of the cache.
+constexpr int64_t kLeastWeightsBytes = 1 << 17;
+constexpr int64_t kMostPanelBytes = 1 << 19;
+constexpr double kMostShareOfPanel = 48;
 
 class Prefetcher {
  public:
@@ -54,9 +58,27 @@ class Prefetcher {
 
   void visit(const Block& block) {
     for (const Statement& statement : block) {
-      if (has_vectors(statement) && !(is_plain_loop(statement) && plan_loop(statement)))
+      if (has_vectors(statement) &&
+          !(is_plain_loop(statement) && (plan_weights(statement) || plan_loop(statement))))
         visit(statement.body);
     }
+  }
+
+  // While a panel of constants is used again and again, the next one has time to come from memory.
+  bool plan_weights(const Statement& loop) {
+    if (plan_.constants.storage.empty()) return false;
+    std::vector<Host> hosts;
+    find_hosts(loop.body, 1, hosts);
+    double trips = 0;
+    for (const Host& host : hosts) trips += host.trips;
+    for (const Stream& stream : streams_of(loop, kLeastWeightsBytes, kMostPanelBytes)) {
+      const double share = std::ceil(static_cast<double>(stream.bytes) / trips);
+      if (!plan_.constants.storage.contains(stream.storage) || share > kMostShareOfPanel) continue;
+      for (const Host& host : hosts)
+        result_.shares[host.loop].push_back({stream.storage, static_cast<int64_t>(share)});
+      result_.streams[loop.node].push_back(stream);
+    }
+    return result_.streams.contains(loop.node);
   }
 
   bool plan_loop(const Statement& loop) {
@@ -67,7 +89,7 @@ class Prefetcher {
     const Host longest = std::ranges::max(hosts, {}, &Host::time);
     if (3 * longest.time() > 2 * time_of(hosts)) hosts = {longest};
     const double total = time_of(hosts);
-    for (const Stream& stream : streams_of(loop)) {
+    for (const Stream& stream : streams_of(loop, kLeastStorageBytes, kMostBlockBytes)) {
       bool is_asked_for = false;
       for (const Host& host : hosts) {
         const auto bytes =
@@ -125,12 +147,13 @@ class Prefetcher {
   }
 
   // The storage of which each trip goes through the next stretch.
-  std::vector<Stream> streams_of(const Statement& loop) {
+  std::vector<Stream> streams_of(const Statement& loop, int64_t least_bytes,
+                                 int64_t most_block_bytes) {
     std::vector<Stream> streams;
     for (NodeId id : accesses_in(graph_, loop)) {
       const NodeId storage = storage_of(graph_[id]);
       const int64_t element = bytes_of(graph_[storage].dtype);
-      if (graph_[storage].size() * element < kLeastStorageBytes ||
+      if (graph_[storage].size() * element < least_bytes ||
           std::ranges::count(streams, storage, &Stream::storage) != 0)
         continue;
       Linear start = plan_.offset(id);
@@ -146,7 +169,7 @@ class Prefetcher {
         return graph_[term.atom].op == Op::Range || overlap_at(graph_, term.atom);
       });
       if (is_dense && is_simple && stride * element >= kLeastBlockBytes &&
-          stride * element <= kMostBlockBytes) {
+          stride * element <= most_block_bytes) {
         streams.push_back({storage, start, stride * element});
       }
     }

@@ -85,7 +85,9 @@ class StoragePlanner {
     for (const Statement& statement : block) {
       path.push_back(&statement);
       const Node& node = graph_[statement.node];
-      if (node.op != Op::Range && graph_[storage_of(node)].op == Op::Alloc) {
+      if (node.op != Op::Range && plan_.constants.storage.contains(storage_of(node))) {
+        place_constant(storage_of(node), *path.front());
+      } else if (node.op != Op::Range && graph_[storage_of(node)].op == Op::Alloc) {
         std::vector<Path>& paths = accesses_[storage_of(node)];
         if (paths.empty()) in_order_of_use_.push_back(storage_of(node));
         paths.push_back(path);
@@ -93,6 +95,17 @@ class StoragePlanner {
       collect(statement.body, path);
       path.pop_back();
     }
+  }
+
+  void place_constant(NodeId storage, const Statement& first_user) {
+    if (result_.allocations.contains(storage)) return;
+    const int64_t width = bytes_of(graph_[storage].dtype);
+    result_.allocations[storage] = {.storage_class = StorageClass::Constant,
+                                    .needs_zeros = false,
+                                    .offset = result_.weights_bytes / width};
+    result_.weights_bytes += aligned_length(storage) * width;
+    result_.constants.push_back(storage);
+    result_.declared_before[first_user.node].push_back(storage);
   }
 
   bool is_filled_at(size_t depth, NodeId alloc, const std::vector<Path>& paths) const {

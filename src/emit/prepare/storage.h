@@ -4,6 +4,7 @@
 // compiler can keep an accumulator in registers. A large one is a part of an arena, which it shares
 // with allocs that are live at other times. If it is private to a thread loop, the loop's trips are
 // dealt out to a bounded number of workers, and each worker has a slice of its own.
+// A constant, be it a buffer or an alloc, is a part of the weights.
 #pragma once
 
 #include <map>
@@ -15,13 +16,16 @@ namespace uir::emit {
 
 struct Plan;
 
-enum class StorageClass : uint8_t { Local, Arena, PerWorker };
+enum class StorageClass : uint8_t { Local, Arena, PerWorker, Constant };
+
+// The weights start with a label, which says what C they are for.
+constexpr int64_t kWeightsLabelBytes = 64;
 
 struct Allocation {
   StorageClass storage_class = StorageClass::Local;
   bool needs_zeros = true;
   NodeId scope = kNoNode;  // the loop in each trip of which it lives, if any
-  int64_t offset = 0;      // into its arena, in elements
+  int64_t offset = 0;      // into its arena or the weights, in elements
   int64_t slice = 0;       // from one worker's elements to the next one's
 };
 
@@ -38,6 +42,8 @@ struct Storage {
   std::map<NodeId, Workers> workers;  // of each thread loop that has slices
   // An arena for each dtype keeps to C's aliasing rules.
   std::map<DType, int64_t> arena_sizes;
+  std::vector<NodeId> constants;  // those that are read at run time
+  int64_t weights_bytes = kWeightsLabelBytes;
 
   // Whether another alloc may use the same bytes during the same top-level statement.
   bool may_alias(NodeId storage) const;

@@ -8,6 +8,7 @@
 #include "ir/error.h"
 #include "lang/text/print.h"
 #include "lang/text/rules.h"
+#include "lang/text/words.h"
 
 namespace uir::emit {
 namespace {
@@ -137,6 +138,12 @@ Variables choose_variables(const Plan& plan) {
 }
 
 std::string wanted_name(const Plan& plan, NodeId id) {
+  if (const Marks& marks = marks_of(plan.graph, id); marks.is_port()) {
+    std::string name = marks.input ? *marks.input : *marks.output;
+    std::ranges::replace_if(
+        name, [](char c) { return !is_name_char(c); }, '_');
+    return name;
+  }
   const Origin origin = plan.graph[id].origin;
   const std::string_view name = source_name(plan.nest.program, origin);
   const std::string_view role = origin.role == nullptr ? "" : origin.role;

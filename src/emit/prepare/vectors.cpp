@@ -11,16 +11,6 @@
 namespace uir::emit {
 namespace {
 
-bool fills_a_lane(DType dtype) {
-  switch (dtype) {
-    case DType::I32:
-    case DType::F32: return true;
-    case DType::Bool:
-    case DType::Void: break;
-  }
-  return false;
-}
-
 // The functions that return a string give an obstacle, or nothing if there is none.
 class Vectorizer {
  public:
@@ -89,8 +79,6 @@ class Vectorizer {
     for (const Statement& statement : loop.body) {
       const Node& access = graph_[statement.node];
       const NodeId storage = storage_of(access);
-      if (!fills_a_lane(graph_[storage].dtype))
-        return fmt::format("{} is {} memory", name_of(storage), spelling(graph_[storage].dtype));
       if (!(access.op == Op::Read ? access : graph_[value_of(access)]).is_scalar())
         return fmt::format("it moves several elements of {} at once", name_of(storage));
     }
@@ -104,8 +92,15 @@ class Vectorizer {
     find_varying(loop);
     const auto scalar = std::ranges::find_if(
         varying_, [&](NodeId id) { return !row_of(plan_.instructions[id]).has_vector_form(); });
-    if (scalar == varying_.end()) return "";
+    const auto gather = std::ranges::find_if(varying_, [&](NodeId id) {
+      return graph_[id].op == Op::Read && graph_[id].dtype == DType::Bool &&
+             !is_contiguous(id, loop.node);
+    });
+    if (scalar == varying_.end() && gather == varying_.end()) return "";
     for (NodeId id : varying_) result_.varies[id] = false;
+    if (gather != varying_.end())
+      return fmt::format("the bools of {} are not next to each other",
+                         name_of(storage_of(graph_[*gather])));
     return fmt::format("the {} of {} has no vector form", spelling(graph_[*scalar].op),
                        name_of(*scalar));
   }
@@ -162,7 +157,8 @@ class Vectorizer {
     if (!is_side(outer) || !is_side(outer.body.back())) return false;
     const Statement& inner = outer.body.back();
     const NodeId write = inner.body.back().node;
-    if (graph_[write].op != Op::Write) return false;
+    if (graph_[write].op != Op::Write || graph_[value_of(graph_[write])].dtype == DType::Bool)
+      return false;
     const auto is_other_read = [&](NodeId id) {
       return id == write ||
              (graph_[id].op == Op::Read && storage_of(graph_[id]) != storage_of(graph_[write]));

@@ -27,6 +27,7 @@ class Platform {
   virtual std::string use(std::string_view name, Version version) = 0;
   virtual std::string unroll_directive(int64_t copies) const = 0;
   virtual Expr arena(DType dtype) const = 0;
+  virtual Expr weights(DType dtype) const = 0;
   virtual void print_thread_loop(const Statement& loop, BodyPrinter& caller) = 0;
 };
 

@@ -69,10 +69,14 @@ void BodyPrinter::declare(NodeId alloc) {
   const Node& node = graph_[alloc];
   const Allocation& allocation = plan_.storage.allocations.at(alloc);
   const std::string_view type = c_type(node.dtype).scalar;
-  const std::string& name = scope_.add_storage(alloc, node.size() == 1);
-  if (allocation.storage_class != StorageClass::Local) {
-    const Expr start = infix(platform_.arena(node.dtype), "+", integer(allocation.offset));
-    add(fmt::format("{} *{} = {};", type, name, start.text), alloc);
+  const bool is_local = allocation.storage_class == StorageClass::Local;
+  const std::string& name = scope_.add_storage(alloc, is_local && node.size() == 1);
+  if (!is_local) {
+    const bool is_constant = allocation.storage_class == StorageClass::Constant;
+    const Expr whole = is_constant ? platform_.weights(node.dtype) : platform_.arena(node.dtype);
+    add(fmt::format("{}{} *{} = {};", is_constant ? "const " : "", type, name,
+                    infix(whole, "+", integer(allocation.offset)).text),
+        alloc);
   } else if (node.size() == 1) {
     add(fmt::format("{} {} = 0;", type, name), alloc);
   } else {
@@ -118,6 +122,11 @@ void BodyPrinter::print_store(NodeId write) {
   const std::optional<Expr> increment = increment_of(write);
   Expr value = increment ? *increment : values_.of(value_of(node));
   if (values_.is_in_lanes()) value = operators_.as_vector(value, stored.dtype);
+  if (values_.is_in_lanes() && stored.dtype == DType::Bool) {
+    const Expr store = operators_.helper("uir_vstore_bool", {values_.first_lane(write), value});
+    add(values_.for_each_vector(store.text + ";"), write);
+    return;
+  }
   const bool subtracts = increment && !value.negates.empty();
   const std::string_view assigns = subtracts ? "-=" : increment ? "+=" : "=";
   add(values_.for_each_vector(fmt::format("{} {} {};", values_.place(write).text, assigns,

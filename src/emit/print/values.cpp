@@ -86,6 +86,8 @@ Expr Values::load(NodeId read) {
   const Node& node = graph_[read];
   if (!node.is_scalar()) return address(storage_of(node), plan_.offset(read));
   if (is_vector(read) && plan_.vectors.gathers.contains(read)) return gather(read);
+  if (is_vector(read) && node.dtype == DType::Bool)
+    return {operators_.helper("uir_vtruth", {first_lane(read)}).text, Binding::Primary, true};
   const std::string_view guard = row_of(plan_.instructions[read]).scalar;
   if (guard.empty()) return place(read);
   return operators_.helper(guard, {address(storage_of(node), plan_.offset(read))});
@@ -105,13 +107,18 @@ Expr Values::gather(NodeId read) {
 
 Expr Values::place(NodeId access) {
   const NodeId storage = storage_of(graph_[access]);
-  const Linear offset = rebased(storage, plan_.offset(access));
-  if (!is_vector(access)) return scope_.element(storage, sum(offset));
-  std::optional<Expr> start = sum(offset.without(lanes_.loop));
-  if (lanes_.first) start = start ? infix(*start, "+", *lanes_.first) : lanes_.first;
-  return {fmt::format("*({} *){}", operators_.vector_of(graph_[storage].dtype),
-                      scope_.address(storage, start).text),
+  if (!is_vector(access))
+    return scope_.element(storage, sum(rebased(storage, plan_.offset(access))));
+  return {fmt::format("*({}{} *){}", plan_.is_read_only(storage) ? "const " : "",
+                      operators_.vector_of(graph_[storage].dtype), first_lane(access).text),
           Binding::Prefix, true};
+}
+
+Expr Values::first_lane(NodeId access) {
+  const NodeId storage = storage_of(graph_[access]);
+  std::optional<Expr> start = sum(rebased(storage, plan_.offset(access)).without(lanes_.loop));
+  if (lanes_.first) start = start ? infix(*start, "+", *lanes_.first) : lanes_.first;
+  return scope_.address(storage, start);
 }
 
 Expr Values::address(NodeId storage, const Linear& offset) {

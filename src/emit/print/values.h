@@ -38,6 +38,7 @@ class Values {
   std::string for_each_vector(const std::string& statement);
 
   // `offset` is from the start of the storage, wherever this function's pointer to it points.
+  Expr first_lane(NodeId access);  // its address
   Expr address(NodeId storage, const Linear& offset);
   // The element that a scalar access touches or, in a vector loop, the vector of them.
   Expr place(NodeId access);

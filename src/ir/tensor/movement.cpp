@@ -12,6 +12,8 @@
 namespace uir::tensor {
 namespace {
 
+// The interpreter goes through all of the result for each of these.
+constexpr size_t kMostPaddedParts = 16;
 // Each tap is a statement.
 constexpr int64_t kMostTaps = 1 << 16;
 
@@ -80,6 +82,20 @@ Tensor concat_in_memory(const Tensors& parts, int64_t axis, const Shape& shape) 
     first += table.shape[1];
   }
   return reshape(whole.load(), shape);
+}
+
+// Each part is padded with those before it. Rangeify gives each loops that write it in place.
+Tensor concat_by_pads(const Tensors& parts, int64_t axis, const Shape& shape) {
+  Tensor whole;
+  int64_t first = 0;
+  for (const Tensor& part : parts) {
+    Shape pads(2 * shape.size());
+    pads[2 * axis] = first;
+    first += part.shape[axis];
+    pads[2 * axis + 1] = shape[axis] - first;
+    whole = pads[2 * axis] == 0 ? pad(part, pads) : pad(part, pads, whole);
+  }
+  return whole;
 }
 
 // x[A... I B...] gives [tap A... place B...]. The axis has room for a whole stride at each place.
@@ -270,7 +286,8 @@ Tensor concat(const Tensors& parts, int64_t axis) {
   if (full.empty()) return reshape(first, shape);
   if (std::ranges::all_of(full, [&](const Tensor& part) { return part.shape == full[0].shape; }))
     return reshape(move_axis(stack(full), 0, axis), shape);
-  if (shape.size() > 1 || shape[0] > kShortVector) return concat_in_memory(full, axis, shape);
+  if (shape.size() > 1 || shape[0] > kShortVector)
+    return (full.size() <= kMostPaddedParts ? concat_by_pads : concat_in_memory)(full, axis, shape);
   Tensors elements;
   for (const Tensor& part : full) {
     for (int64_t i = 0; i < part.size(); ++i) elements.push_back(pick(part, 0, i));

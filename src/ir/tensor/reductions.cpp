@@ -131,8 +131,9 @@ Tensor convolve(const Tensor& x, const Tensor& filters, const std::vector<Slide>
   const Tensor patches =
       regroup(windows(x, slides), count + 1, count + 2, {groups, filters.shape[1]});
   const Tensor grouped = regroup(filters, 0, 1, {groups, filters.shape[0] / groups});
-  const Tensor maps = contract({grouped, joined({{kGroup, kFilter, kChannel}, taps})},
-                               {patches, joined({taps, {kImage, kGroup, kChannel}, places})},
+  // The sum runs over the channels innermost, which is how the maps will lie in memory.
+  const Tensor maps = contract({patches, joined({taps, {kImage, kGroup, kChannel}, places})},
+                               {grouped, joined({{kGroup, kFilter, kChannel}, taps})},
                                joined({{kImage, kGroup, kFilter}, places}));
   return regroup(maps, 1, 3, {filters.shape[0]});
 }

@@ -1,6 +1,7 @@
 #include "loops/nest/builder.h"
 
 #include <array>
+#include <utility>
 
 namespace uir {
 
@@ -50,15 +51,26 @@ void Builder::before_open_loop(const std::function<void()>& body) {
 }
 
 void Builder::as_one_statement(const std::function<void()>& body) {
-  const size_t first = open_.front().body.size();
+  statement_start_ = open_.front().body.size();
   body();
   Block& top = open_.front().body;
-  if (top.size() - first < 2) return;
-  const auto start = top.begin() + static_cast<ptrdiff_t>(first);
+  if (top.size() - statement_start_ < 2) return;
+  const auto start = top.begin() + static_cast<ptrdiff_t>(statement_start_);
   Statement together{counter(1, "once"),
                      {std::make_move_iterator(start), std::make_move_iterator(top.end())}};
   top.erase(start, top.end());
   append(std::move(together));
+}
+
+void Builder::ahead_of_statement(const std::function<void()>& body) {
+  std::vector<Statement> interrupted = std::exchange(open_, {Statement{kNoNode}});
+  recent_reads_.clear();
+  body();
+  recent_reads_.clear();
+  const Block made = std::move(std::exchange(open_, std::move(interrupted)).front().body);
+  Block& top = open_.front().body;
+  top.insert(top.begin() + static_cast<ptrdiff_t>(statement_start_), made.begin(), made.end());
+  statement_start_ += made.size();
 }
 
 NodeId Builder::counter(int64_t trips, const char* role, Axis axis) {

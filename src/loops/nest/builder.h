@@ -33,6 +33,9 @@ class Builder {
   // trip, so that they become one C function with their scratch as its locals.
   void as_one_statement(const std::function<void()>& body);
 
+  // Only within that: calls body(), and puts its statements at top level, ahead of all the others.
+  void ahead_of_statement(const std::function<void()>& body);
+
   // Calls body(counter) to fill a new loop. A plain loop of one trip is just its body.
   template <typename Body>
   void loop(int64_t trips, const char* role, Body body, Axis axis = Axis::Loop) {
@@ -56,6 +59,7 @@ class Builder {
   Nest& nest_;
   Graph& graph_;
   std::vector<Statement> open_;
+  size_t statement_start_ = 0;  // in the top level
   std::map<std::pair<NodeId, NodeId>, NodeId> recent_reads_;
 };
 

@@ -138,15 +138,21 @@ std::optional<Layout> layout_of(const Graph& graph, NodeId id) {
   }
 }
 
-Layout interior_of(const Graph& graph, const Node& pad) {
-  const Dims source = graph[pad.operands[0]].shape;
-  const Shape strides = row_major_strides(pad.shape);
+Layout box_in(Dims shape, Dims corner, Dims extents) {
+  const Shape strides = row_major_strides(shape);
   Layout layout;
-  for (size_t axis = 0; axis < source.size(); ++axis) {
-    layout.axes.push_back({source[axis], strides[axis]});
-    layout.start += graph.list(pad)[2 * axis] * strides[axis];
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    layout.axes.push_back({extents[axis], strides[axis]});
+    layout.start += corner[axis] * strides[axis];
   }
   return merged(layout);
+}
+
+Layout interior_of(const Graph& graph, const Node& pad) {
+  Shape corner;
+  for (size_t axis = 0; axis < pad.shape.size(); ++axis)
+    corner.push_back(graph.list(pad)[2 * axis]);
+  return box_in(pad.shape, corner, graph[pad.operands[0]].shape);
 }
 
 NodeId beneath_reshapes(const Graph& graph, NodeId id) {

@@ -35,7 +35,9 @@ struct Layout {
 // (the taps of a convolution). Other nodes have none.
 std::optional<Layout> layout_of(const Graph& graph, NodeId id);
 
-// Where the source's elements lie in a pad's result.
+// Where the elements of a box lie in a tensor of this shape.
+Layout box_in(Dims shape, Dims corner, Dims extents);
+// The same for a pad's operand.
 Layout interior_of(const Graph& graph, const Node& pad);
 
 // The value beneath any reshapes that have a shaped operand.

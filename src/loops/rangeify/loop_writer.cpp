@@ -81,11 +81,16 @@ void LoopWriter::materialize(NodeId id) {
     return;
   }
   if (node.size() > limits::kStoredElements) refuse_size(node);
-  const Place temporary{builder_.alloc(node.dtype, node.size(), "tmp")};
-  if (node.op == Op::Pad) {
+  Place temporary{builder_.alloc(node.dtype, node.size(), "tmp")};
+  if (plan_.layouts.contains(id)) temporary.order = &plan_.layouts.at(id);
+  if (plan_.patchworks.contains(id)) {
+    patch(id, temporary);
+  } else if (node.op == Op::Pad) {
     scatter_term(id, temporary);
   } else if (const auto sum = plan_.sparse_sums.find(id); sum != plan_.sparse_sums.end()) {
-    for (NodeId term : sum->second) scatter_term(term, {temporary.storage, {}, true});
+    for (NodeId term : sum->second)
+      scatter_term(term,
+                   {.storage = temporary.storage, .order = temporary.order, .accumulates = true});
   } else if (node.op == Op::Stack && !layout_of(from_, id)) {
     spread(node, temporary);
   } else {
@@ -100,7 +105,10 @@ void LoopWriter::write(NodeId value, const Place& destination) {
     bare = from_[bare].operands[0];
   if (plan_.lowering[bare] == Lowering::Spread) {
     spread(from_[bare], destination);
-  } else if (plan_.lowering[bare] == Lowering::Table && from_[bare].size() <= kShortVector) {
+  } else if (plan_.lowering[bare] == Lowering::Patched) {
+    patch(bare, destination);
+  } else if (plan_.lowering[bare] == Lowering::Table && from_[bare].size() <= kShortVector &&
+             destination.order == nullptr) {
     const NodeId offset = build(graph_, destination.start);
     builder_.write(destination.storage, offset, copy(bare));
   } else {
@@ -109,10 +117,61 @@ void LoopWriter::write(NodeId value, const Place& destination) {
 }
 
 // Leaves out a pad's zeros, which an alloc has already.
-void LoopWriter::scatter_term(NodeId term, const Place& destination) {
+void LoopWriter::scatter_term(NodeId term, Place destination) {
   const bool is_pad = from_[term].op == Op::Pad;
   const Layout interior = is_pad ? interior_of(from_, from_[term]) : Layout();
-  compute(inside_of(from_, term), kNoNode, destination, is_pad ? &interior : nullptr);
+  if (is_pad) destination.box = &interior;
+  compute(inside_of(from_, term), kNoNode, destination);
+}
+
+// The borders come last, so that the patches follow the kernels that feed them.
+void LoopWriter::patch(NodeId id, Place destination) {
+  const Patchwork& patchwork = plan_.patchworks.at(id);
+  Layout box;
+  destination.box = &box;
+  for (const Patchwork::Patch& patch : patchwork.patches) {
+    box = box_in(from_[id].shape, patch.box.corner, patch.box.extents);
+    destination.adds_zero = patch.adds_zero;
+    compute(patch.value, kNoNode, destination);
+  }
+  for (const Box& border : patchwork.borders) {
+    box = box_in(from_[id].shape, border.corner, border.extents);
+    fill(patchwork.fill, element_count(border.extents), destination);
+  }
+}
+
+void LoopWriter::fill(Scalar value, int64_t size, const Place& destination) {
+  Shape kept = flat(size);
+  Shape folded;
+  LoopNest kernel;
+  do {
+    positions_.begin_attempt();
+    kernel.kept = make_loops(kept, kept_axis_name);
+    kernel.destination = offset_in(destination, kernel.kept.position);
+  } while (split_for_division(kernel, kept, folded));
+  begin_loops(kernel, destination);
+  builder_.write(destination.storage, build(graph_, kernel.destination), graph_.constant(value));
+  for (size_t i = 0; i < kernel.kept.counters.size(); ++i) builder_.end_loop();
+}
+
+// They go through the destination in the order of its memory.
+void LoopWriter::begin_loops(const LoopNest& kernel, const Place& destination) {
+  std::vector<NodeId> counters = kernel.kept.counters;
+  if (destination.order != nullptr) {
+    std::ranges::stable_sort(counters, std::greater(),
+                             [&](NodeId counter) { return kernel.destination.scale_of(counter); });
+  }
+  for (NodeId counter : counters) builder_.begin_loop(counter);
+}
+
+Linear LoopWriter::offset_in(const Place& place, Linear position) {
+  if (place.box != nullptr) position = positions_.in_source(*place.box, position).position;
+  position = place.start + position;
+  if (place.order == nullptr) return position;
+  const int64_t divisions = positions_.divisions();
+  position = positions_.in_source(*place.order, position).position;
+  if (positions_.divisions() > divisions) dividing_orders_.push_back(place.order);
+  return position;
 }
 
 void LoopWriter::spread(const Node& stack, const Place& destination) {
@@ -124,16 +183,16 @@ void LoopWriter::spread(const Node& stack, const Place& destination) {
 }
 
 // Without storage in `destination`, the value has one element, which is returned.
-NodeId LoopWriter::compute(NodeId value, NodeId opened, const Place& destination,
-                           const Layout* scatter) {
-  LoopNest kernel = shape_kernel(value, opened, scatter);
-  for (NodeId counter : kernel.kept.counters) builder_.begin_loop(counter);
+NodeId LoopWriter::compute(NodeId value, NodeId opened, const Place& destination) {
+  LoopNest kernel = shape_kernel(value, opened, destination);
+  begin_loops(kernel, destination);
   if (const NodeId reduce = kernel.outer.reduce; reduce != kNoNode) {
     kernel.outer.elements[reduce].front().value = fold(from_[reduce], kernel.folded, kernel.inner);
   }
   NodeId result = evaluate(kernel.outer);
   if (destination.storage != kNoNode) {
-    const NodeId offset = build(graph_, destination.start + kernel.destination);
+    const NodeId offset = build(graph_, kernel.destination);
+    if (destination.adds_zero) result = graph_.apply(Op::Add, {result, graph_.real(0)});
     if (destination.accumulates)
       result = graph_.apply(Op::Add, {builder_.read(destination.storage, offset), result});
     builder_.write(destination.storage, offset, result);
@@ -143,15 +202,15 @@ NodeId LoopWriter::compute(NodeId value, NodeId opened, const Place& destination
 }
 
 // Starts from flat loops, and splits them for as long as that saves a division.
-LoopWriter::LoopNest LoopWriter::shape_kernel(NodeId value, NodeId opened, const Layout* scatter) {
+LoopWriter::LoopNest LoopWriter::shape_kernel(NodeId value, NodeId opened,
+                                              const Place& destination) {
   Shape kept = flat(from_[value].size());
   Shape folded;
   for (;;) {
     positions_.begin_attempt();
     LoopNest kernel{make_loops(kept, kept_axis_name)};
     const Linear& position = kernel.kept.position;
-    kernel.destination =
-        scatter == nullptr ? position : positions_.in_source(*scatter, position).position;
+    kernel.destination = offset_in(destination, position);
     kernel.outer = trace(value, opened, position);
     if (const NodeId reduce = kernel.outer.reduce; reduce != kNoNode) {
       const OriginScope scope(graph_, from_[reduce].origin.derived());
@@ -162,18 +221,26 @@ LoopWriter::LoopNest LoopWriter::shape_kernel(NodeId value, NodeId opened, const
       const Linear& result = kernel.outer.elements[reduce].front().position;
       kernel.inner = trace(source, kNoNode, kernel.folded.position * results + result);
     }
-
-    const std::optional<Positions::Split> split = positions_.wanted_split();
-    if (!split && positions_.overflows()) refuse_size(from_[value]);
-    if (!split) return kernel;
-    const bool is_kept = std::ranges::count(kernel.kept.counters, split->counter) != 0;
-    const std::vector<NodeId>& counters = (is_kept ? kernel.kept : kernel.folded).counters;
-    Shape& trips = is_kept ? kept : folded;
-    const auto axis =
-        trips.begin() + (std::ranges::find(counters, split->counter) - counters.begin());
-    *axis /= split->inner_trips;
-    trips.insert(axis + 1, split->inner_trips);
+    if (split_for_division(kernel, kept, folded)) continue;
+    if (positions_.overflows()) refuse_size(from_[value]);
+    return kernel;
   }
+}
+
+// False if the attempt is final.
+bool LoopWriter::split_for_division(const LoopNest& kernel, Shape& kept, Shape& folded) {
+  const std::optional<Positions::Split> split = positions_.wanted_split();
+  if (!split) awkward_orders_.insert(dividing_orders_.begin(), dividing_orders_.end());
+  dividing_orders_.clear();
+  if (!split) return false;
+  const bool is_kept = std::ranges::count(kernel.kept.counters, split->counter) != 0;
+  const std::vector<NodeId>& counters = (is_kept ? kernel.kept : kernel.folded).counters;
+  Shape& trips = is_kept ? kept : folded;
+  const auto axis =
+      trips.begin() + (std::ranges::find(counters, split->counter) - counters.begin());
+  *axis /= split->inner_trips;
+  trips.insert(axis + 1, split->inner_trips);
+  return true;
 }
 
 LoopWriter::Loops LoopWriter::make_loops(Dims trips, const char* (*name)(size_t)) {
@@ -221,9 +288,15 @@ LoopWriter::Trace LoopWriter::trace(NodeId root, NodeId opened, const Linear& po
   need(root, position);
   // Operands have lower ids, so they join the map ahead of this loop.
   for (auto& [id, elements] : result.elements) {
-    if (is_leaf(id, result)) continue;
     const Node& node = from_[id];
     const OriginScope scope(graph_, node.origin.derived());
+    if (is_leaf(id, result)) {
+      if (const auto place = places_.find(id); place != places_.end()) {
+        for (Element& element : elements)
+          element.source.position = offset_in(place->second, element.position);
+      }
+      continue;
+    }
     const std::optional<Layout> layout = layout_of(from_, id);
     for (Element& element : elements) {
       if (layout) {
@@ -251,7 +324,7 @@ NodeId LoopWriter::evaluate(Trace& trace) {
     if (id == trace.reduce) continue;
     const OriginScope scope(graph_, from_[id].origin.derived());
     for (Element& element : entry->second) {
-      element.value = is_leaf(id, trace) ? leaf(id, element.position) : combine(id, element, trace);
+      element.value = is_leaf(id, trace) ? leaf(id, element) : combine(id, element, trace);
     }
   }
   return trace.elements.begin()->second.front().value;
@@ -276,7 +349,8 @@ NodeId LoopWriter::combine(NodeId id, const Element& element, const Trace& trace
   return graph_.add({node.op, node.dtype, node.attribute, operands, {}, node.origin});
 }
 
-NodeId LoopWriter::leaf(NodeId id, const Linear& position) {
+NodeId LoopWriter::leaf(NodeId id, const Element& element) {
+  const Linear& position = element.position;
   if (from_[id].is_scalar()) return copy(id);
   if (plan_.lowering[id] == Lowering::Table) {
     const NodeId table = copy(id);
@@ -286,8 +360,7 @@ NodeId LoopWriter::leaf(NodeId id, const Linear& position) {
     return graph_.index(table, std::array{build(graph_, position)});
   }
   if (plan_.lowering[id] == Lowering::Nested) return nested_fold(from_[id], position);
-  const Place& place = places_.at(id);
-  const NodeId read = builder_.read(place.storage, build(graph_, place.start + position));
+  const NodeId read = builder_.read(places_.at(id).storage, build(graph_, element.source.position));
   if (from_[id].op == Op::Read && from_[id].origin.role == nullptr)
     graph_.claim(read, from_[id].origin);
   return read;

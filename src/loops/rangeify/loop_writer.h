@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "loops/nest/builder.h"
@@ -10,11 +11,14 @@
 
 namespace uir {
 
-// Element p of a tensor is at storage[start + p].
+// Element p of a tensor is at storage[start + p], or where `order` takes start + p.
 struct Place {
   NodeId storage = kNoNode;
   Linear start;
-  bool accumulates = false;  // a write adds to what is there
+  const Layout* order = nullptr;
+  const Layout* box = nullptr;  // p is first taken to its position in a larger tensor
+  bool accumulates = false;     // a write adds to what is there
+  bool adds_zero = false;
 };
 
 class LoopWriter {
@@ -30,12 +34,14 @@ class LoopWriter {
   // Computes a stored or a picked node.
   void materialize(NodeId id);
   void write(NodeId value, const Place& destination);
+  // The orders that some kernel could follow only by dividing.
+  const std::set<const Layout*>& awkward_orders() const { return awkward_orders_; }
 
  private:
   // One element of one node, which the kernel needs on each trip.
   struct Element {
     Linear position;
-    Positions::Located source;  // for a node with a layout, or a stack
+    Positions::Located source;  // for a node with a layout, a stack, or a leaf in memory
     NodeId choice = kNoNode;    // of a stack's operands
     NodeId value = kNoNode;
   };
@@ -58,11 +64,15 @@ class LoopWriter {
     Trace inner;  // beneath the reduce
   };
 
-  void scatter_term(NodeId term, const Place& destination);
+  void scatter_term(NodeId term, Place destination);
+  void patch(NodeId id, Place destination);
+  void fill(Scalar value, int64_t size, const Place& destination);
   void spread(const Node& stack, const Place& destination);
-  NodeId compute(NodeId value, NodeId opened, const Place& destination,
-                 const Layout* scatter = nullptr);
-  LoopNest shape_kernel(NodeId value, NodeId opened, const Layout* scatter);
+  NodeId compute(NodeId value, NodeId opened, const Place& destination);
+  LoopNest shape_kernel(NodeId value, NodeId opened, const Place& destination);
+  bool split_for_division(const LoopNest& kernel, Shape& kept, Shape& folded);
+  void begin_loops(const LoopNest& kernel, const Place& destination);
+  Linear offset_in(const Place& place, Linear position);
   Loops make_loops(Dims trips, const char* (*name)(size_t));
   NodeId fold(const Node& reduce, const Loops& loops, Trace& term);
   NodeId nested_fold(const Node& reduce, const Linear& position);
@@ -71,7 +81,7 @@ class LoopWriter {
   Trace trace(NodeId root, NodeId opened, const Linear& position);
   NodeId evaluate(Trace& trace);
   NodeId combine(NodeId id, const Element& element, const Trace& trace);
-  NodeId leaf(NodeId id, const Linear& position);
+  NodeId leaf(NodeId id, const Element& element);
   NodeId copy_scalar(const Node& node);
 
   const Graph& from_;
@@ -81,6 +91,8 @@ class LoopWriter {
   Positions positions_;
   std::vector<NodeId> copy_;
   std::map<NodeId, Place> places_;
+  std::set<const Layout*> awkward_orders_;
+  std::vector<const Layout*> dividing_orders_;  // in the present attempt at a kernel
 };
 
 }  // namespace uir

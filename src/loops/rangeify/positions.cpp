@@ -26,23 +26,31 @@ Positions::Located Positions::in_source(const Layout& layout, Linear position) {
   return located;
 }
 
-// Terms that are multiples of the divisor go straight to the quotient. If the others stay between
-// two multiples, nothing is left to divide. A dividend is never negative, so the dialects agree.
-Positions::Division Positions::divide(const Linear& value, int64_t divisor) {
+// value = quotient * divisor + remainder, where the remainder's least value is below the divisor.
+// Terms that are multiples of it go to the quotient. With `splits_scales`, so does all of any other
+// term that can: 59 l is 58 l + l, which is how a window is made of an expand and a reshape.
+Positions::Division Positions::apart(const Linear& value, int64_t divisor, bool splits_scales) {
   Division result{{}, Linear::of(value.constant)};
-  for (const Linear::Term& term : value.terms) {
-    if (term.scale % divisor == 0) {
-      result.quotient.terms.push_back({term.atom, term.scale / divisor});
-    } else {
-      result.remainder.terms.push_back(term);
-    }
+  for (const auto& [atom, scale] : value.terms) {
+    const int64_t whole = splits_scales || scale % divisor == 0 ? scale / divisor : 0;
+    if (whole != 0) result.quotient.terms.push_back({atom, whole});
+    if (scale != whole * divisor) result.remainder.terms.push_back({atom, scale - whole * divisor});
   }
-  const Interval rest = bounds_of(result.remainder, bounds_);
-  const int64_t whole = scalar_ops::floor_div(rest.lo, divisor);
-  result.quotient = result.quotient + Linear::of(whole);
-  result.remainder = result.remainder - Linear::of(whole * divisor);
-  if (rest.hi - whole * divisor < divisor) return result;
-  overflows_ |= rest.hi - whole * divisor > INT32_MAX;
+  const int64_t whole = scalar_ops::floor_div(bounds_of(result.remainder, bounds_).lo, divisor);
+  return {result.quotient + Linear::of(whole), result.remainder - Linear::of(whole * divisor)};
+}
+
+// If a remainder stays below the divisor, nothing is left to divide. A dividend is never negative,
+// so the dialects agree.
+Positions::Division Positions::divide(const Linear& value, int64_t divisor) {
+  const Division result = apart(value, divisor, false);
+  const int64_t most = bounds_of(result.remainder, bounds_).hi;
+  if (most < divisor) return result;
+  if (Division split = apart(value, divisor, true);
+      bounds_of(split.remainder, bounds_).hi < divisor)
+    return split;
+  ++divisions_;
+  overflows_ |= most > INT32_MAX;
   want_split(result.remainder, divisor);
   const NodeId dividend = build(graph_, result.remainder);
   const NodeId by = graph_.integer(divisor);

@@ -40,8 +40,10 @@ class Positions {
   std::optional<Split> wanted_split() const { return wanted_; }
   // Whether the attempt divides a position that is too large for i32.
   bool overflows() const { return overflows_; }
+  int64_t divisions() const { return divisions_; }  // that could not be avoided, so far
 
  private:
+  Division apart(const Linear& value, int64_t divisor, bool splits_scales);
   void want_split(const Linear& value, int64_t divisor);
   Linear unpadded(const Layout::Axis& axis, const Linear& coordinate, NodeId& inside);
   Linear clamped(const Linear& value, int64_t last);
@@ -52,6 +54,7 @@ class Positions {
   NodeId first_of_attempt_ = 0;
   std::optional<Split> wanted_;
   bool overflows_ = false;
+  int64_t divisions_ = 0;
 };
 
 }  // namespace uir

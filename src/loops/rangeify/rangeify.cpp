@@ -30,7 +30,9 @@ class Rangeifier {
     for (NodeId value : observed_values(nest.program)) observed_.insert(value);
   }
 
-  Nest run() && {
+  const std::set<const Layout*>& awkward_orders() const { return writer_.awkward_orders(); }
+
+  Nest run() {
     for (NodeId buffer : nest_.program.buffers)
       result_.program.buffers.push_back(writer_.copy(buffer));
     copy_block(nest_.body);
@@ -145,7 +147,16 @@ struct Lowered {
 
 Lowered lower(const Nest& nest, const Timeline& timeline, int64_t most_bytes) {
   Plan plan = plan_fusion(nest, timeline, most_bytes);
-  Lowered lowered{Rangeifier(nest, timeline, plan).run(), std::move(plan.decisions)};
+  Rangeifier first(nest, timeline, plan);
+  Lowered lowered{first.run(), plan.decisions};
+  // An index that needs a division costs far more than a layout can gain.
+  const auto is_awkward = [&](const auto& entry) {
+    return first.awkward_orders().contains(&entry.second);
+  };
+  if (std::erase_if(plan.layouts, is_awkward) > 0)
+    lowered.nest = Rangeifier(nest, timeline, plan).run();
+  for (const auto& [id, layout] : plan.layouts)
+    lowered.decisions.push_back({nest.program.graph[id].origin, "is laid out channels-last"});
   remove_dead_statements(lowered.nest);
   return lowered;
 }

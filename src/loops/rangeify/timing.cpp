@@ -54,11 +54,17 @@ class Timer {
     return plan_.lowering[id] == Lowering::Stored || plan_.lowering[id] == Lowering::Picked;
   }
 
-  // A stack of taps goes straight to their source, and a sparse sum to the insides of its terms.
+  // A stack of taps goes straight to their source, and a sum or patchwork to the insides of its
+  // pads.
   std::vector<NodeId> inputs_of(NodeId id) const {
     const Node& node = graph_[id];
     if (node.op == Op::Stack) {
       if (const auto layout = layout_of(graph_, id)) return {layout->source};
+    }
+    if (const auto found = plan_.patchworks.find(id); found != plan_.patchworks.end()) {
+      std::vector<NodeId> values;
+      for (const Patchwork::Patch& patch : found->second.patches) values.push_back(patch.value);
+      return values;
     }
     const auto sum = plan_.sparse_sums.find(id);
     if (sum == plan_.sparse_sums.end()) return {node.operands.begin(), node.operands.end()};

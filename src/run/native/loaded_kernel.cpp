@@ -11,9 +11,11 @@
 
 #include "ir/error.h"
 #include "run/native/thread_pool.h"
+#include "run/native/ticks.h"
 #include "support/cache.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/progress.h"
 #include "support/scratch.h"
 #include "support/sha256.h"
 
@@ -28,6 +30,8 @@ UIR_EXPORT void (*uir_host_pool)(int32_t, void (*)(int32_t, void *), void *);
 void uir_parallel_for(int32_t trips, void (*body)(int32_t, void *), void *context) {{
   uir_host_pool(trips, body, context);
 }}
+UIR_EXPORT void (*uir_host_tick)(int32_t);
+void uir_tick(int32_t kernel) {{ uir_host_tick(kernel); }}
 UIR_EXPORT void uir_host_call(void *const *buffers) {{
   (void)buffers;
   kernel({});
@@ -41,7 +45,7 @@ std::string build(std::vector<std::string> command, std::string_view code,
   std::string library = folder.path() + "/kernel.so";
   write_file(source, code);
   command.insert(command.end(), {source, "-o", library, "-lm"});
-  const Ended compiler = run_command(command);
+  const Ended compiler = with_progress("compiling the C", [&] { return run_command(command); });
   if (compiler.exited(0)) return library;
   throw BuildError(
       fmt::format("{} did not build the kernel\n{}", command[0], compiler.complaint()));
@@ -126,6 +130,7 @@ LoadedKernel::LoadedKernel(const std::string& library) {
 
 void LoadedKernel::bind() {
   *static_cast<decltype(&parallel_for)*>(dlsym(library_.get(), "uir_host_pool")) = parallel_for;
+  *static_cast<decltype(&tick)*>(dlsym(library_.get(), "uir_host_tick")) = tick;
   call_ = reinterpret_cast<decltype(call_)>(dlsym(library_.get(), "uir_host_call"));
 }
 

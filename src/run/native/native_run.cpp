@@ -18,14 +18,24 @@ std::shared_ptr<char> aligned_bytes(size_t count) {
 
 }  // namespace
 
-NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs) {
+NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs,
+                             std::string_view weights) {
   size_t total = 0;
   for (NodeId id : program.buffers) {
     total += program.graph[id].size() * sizeof(uint32_t);
     require_run_bytes(total, program.graph[id].origin);
   }
+  if (!weights.empty()) {
+    weights_ = aligned_bytes(weights.size());
+    std::ranges::copy(weights, weights_.get());
+    pointers_.push_back(weights_.get());
+  }
   for (NodeId id : program.buffers) {
     const Node& node = program.graph[id];
+    if (marks_of(program.graph, id).is_constant) {
+      buffers_.push_back({node.dtype, 0, aligned_bytes(0)});
+      continue;
+    }
     const auto given = inputs.buffers.find(buffers_.size());
     const bool is_given = given != inputs.buffers.end();
     const Bits declared = is_given ? Bits() : initial_contents(program, id);
@@ -47,7 +57,8 @@ Tensor NativeBuffers::contents(size_t position) const {
   if (buffer.dtype == DType::Bool) {
     std::copy_n(buffer.bytes.get(), buffer.size, bits.begin());
   } else {
-    std::memcpy(bits.data(), buffer.bytes.get(), bits.size() * sizeof(uint32_t));
+    std::copy_n(buffer.bytes.get(), bits.size() * sizeof(uint32_t),
+                reinterpret_cast<char*>(bits.data()));
   }
   return {buffer.dtype, {buffer.size}, std::move(bits)};
 }

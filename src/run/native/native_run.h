@@ -10,15 +10,16 @@
 
 namespace uir {
 
-// Each buffer of a program, as the C takes it.
+// Each parameter of a program, as the C takes it.
 class NativeBuffers {
  public:
   // Throws InvalidInput past limits::kRunBytes.
-  NativeBuffers(const Program& program, const RunInputs& inputs);
+  // If there are `weights`, they come before the parameters.
+  NativeBuffers(const Program& program, const RunInputs& inputs, std::string_view weights = "");
 
   std::span<void* const> pointers() const { return pointers_; }
   Tensor contents(size_t position) const;
-  // In slot order, as Interpreter::final_buffers gives them.
+  // In slot order, as Interpreter::final_buffers gives them, but a constant has no elements.
   std::vector<Tensor> contents() const;
 
  private:
@@ -28,11 +29,12 @@ class NativeBuffers {
     std::shared_ptr<char> bytes;
   };
 
+  std::shared_ptr<char> weights_;
   std::vector<Buffer> buffers_;
   std::vector<void*> pointers_;
 };
 
-// The buffers after one call. A runtime error is undefined behaviour in the C.
+// The buffers after one call.
 std::vector<Tensor> final_buffers(const LoadedKernel& kernel, const Program& program,
                                   const RunInputs& inputs = {});
 

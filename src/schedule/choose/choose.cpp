@@ -28,8 +28,8 @@ bool feeds(const Graph& graph, Kernels producers, const Kernel& consumer) {
 }
 
 Schedule finished(Script& script) {
-  for (const auto chooser : {choose_for_elementwise, choose_for_contraction, choose_for_column_fold,
-                             choose_for_row_fold}) {
+  for (const auto chooser : {choose_for_elementwise, choose_for_weights, choose_for_contraction,
+                             choose_for_column_fold, choose_for_row_fold}) {
     if (const Remark remark = chooser(script))
       return {.steps = std::move(script).finish(), .remark = *remark};
   }

@@ -84,7 +84,11 @@ class ContractionChooser {
     for (NodeId operand : roles.row_operands) {
       const bool is_direct = script.graph[operand].op == Op::Read &&
                              dependences.is_easy(operand, kernel_.folded.back());
-      if (!is_direct) awkward_rows_.push_back(operand);
+      if (are_constant(script.graph, kernel_, {&operand, 1})) {
+        constant_rows_.push_back(operand);
+      } else if (!is_direct) {
+        awkward_rows_.push_back(operand);
+      }
     }
   }
 
@@ -109,6 +113,7 @@ class ContractionChooser {
     script_.upcast(row + lanes);
     script_.order(outer + jb + fold_blocks_ + on_panels);
 
+    script_.pack(constant_rows_);
     script_.stage(column_operands_, on_panels.front(), panel + fold_ + Names{lanes[1]});
     if (copies_rows) {
       const Names layout = names_of(more_rows_) + row + names_of(kernel_.folded);
@@ -188,6 +193,7 @@ class ContractionChooser {
   const Dim columns_;
   const std::vector<NodeId> column_operands_;
   std::vector<NodeId> awkward_rows_;  // row operands that a tile cannot read from where they are
+  std::vector<NodeId> constant_rows_;
   const int64_t width_;
   const int64_t height_;
   DimList batches_;    // kept loops that need panels of their own

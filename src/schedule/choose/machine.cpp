@@ -34,6 +34,7 @@ Machine with_tiny_caches(Machine machine) {
   machine.fold_block = 32;
   machine.row_block = 16;
   machine.rows_per_packing = 2 * machine.lanes;
+  machine.rows_per_stream = 4;
   machine.column_block = 8 * machine.lanes;
   machine.long_row = 2;
   machine.transpose_block = 2 * machine.lanes;

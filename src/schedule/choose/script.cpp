@@ -41,7 +41,7 @@ Script::Script(const Kernel& whole, const Machine& its_machine,
       graph(surroundings.graph),
       whole_(whole),
       kernel_(whole) {
-  for (const Dim& dim : whole.dims()) loops_.push_back({dim.name, dim.trips});
+  for (const Dim& dim : whole.dims()) loops_.push_back({dim.name, dim.trips, dim});
   std::erase_if(kernel_.kept, [](const Dim& dim) { return dim.trips == 1; });
   dependences_.emplace(graph, kernel_);
 }
@@ -75,8 +75,8 @@ Names Script::rename_and_split(const std::string& loop, int64_t size, const std:
                                const std::string& inner, Tail tail) {
   const Names made{fresh(outer, inner == loop ? "" : loop), fresh(inner, loop)};
   const auto at = find(loop);
-  const int64_t trips = std::exchange(*at, {made[1], size}).trips;
-  loops_.insert(at, {made[0], blocks_in(trips, size)});
+  const int64_t trips = std::exchange(*at, {made[1], size, at->dim}).trips;
+  loops_.insert(at, {made[0], blocks_in(trips, size), at->dim});
   steps_.push_back({Split{loop, size, made[0], made[1], tail}});
   return made;
 }
@@ -125,6 +125,16 @@ void Script::stage(NodeIds values, const std::string& before, const Names& layou
   }
   if (const auto loop = find(before); loop != loops_.begin()) step.at = std::prev(loop)->name;
   if (!step.inputs.empty()) steps_.push_back({std::move(step)});
+}
+
+void Script::pack(NodeIds values) {
+  const Dependences dependences(graph, whole_);
+  Names layout;
+  for (const NamedLoop& loop : loops_) {
+    const auto depends = [&](NodeId id) { return dependences.depends(id, loop.dim); };
+    if (std::ranges::any_of(values, depends)) layout.push_back(loop.name);
+  }
+  stage(values, loops_.front().name, layout);
 }
 
 }  // namespace uir::tiler

@@ -43,6 +43,8 @@ class Script {
   // Copies these parts of the kernel's body just before the loop `before`.
   void stage(NodeIds values, const std::string& before, const Names& layout,
              OptionalSteps copy = {});
+  // Copies constants once, in the order of the loops.
+  void pack(NodeIds values);
   void parts(const std::string& loop) { steps_.push_back({Parts{loop}}); }
 
   // Overlap where the kernel allows it.
@@ -55,6 +57,7 @@ class Script {
   struct NamedLoop {
     std::string name;
     int64_t trips;
+    Dim dim;  // that it runs over
   };
   std::vector<NamedLoop>::iterator find(const std::string& name);
   std::string fresh(const std::string& wanted, const std::string& replacing);
@@ -75,6 +78,8 @@ using Remark = std::optional<std::string>;
 
 // No fold: vectors along the output, and squares transposed in registers for reads that run across.
 Remark choose_for_elementwise(Script& script);
+// A fold with constant operands, whatever else it is.
+Remark choose_for_weights(Script& script);
 // A fold whose operands are each reused along some kept loop: a matmul or a relative of it.
 Remark choose_for_contraction(Script& script);
 // A fold whose reads are contiguous along a kept loop.

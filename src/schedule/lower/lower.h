@@ -11,6 +11,9 @@ namespace uir::tiler {
 // Gives schedules that cover these kernels, in order.
 using Choose = std::function<std::vector<Schedule>(Kernels, const Surroundings&)>;
 
+// The buffers of the copies that are made at compile time, by a description of what they hold.
+using ConstantCopies = std::map<std::vector<int64_t>, std::vector<NodeId>>;
+
 // What lowering writes to, and where in the nest it has got to.
 struct Site {
   Builder& builder;
@@ -23,6 +26,7 @@ struct Site {
   bool is_in_tail = false;  // of such a loop
   // Tails multiply. This counts down the copies of the body that one schedule may still make.
   int64_t& bodies_left;
+  ConstantCopies& constant_copies;
 
   Graph& graph() const { return builder.graph(); }
   Surroundings surroundings() const {

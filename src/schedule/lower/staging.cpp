@@ -22,6 +22,24 @@ int64_t full_trips(const LoopPlan& plan, const StagePlan& stage, size_t loop) {
   return blocks_in(plan.loops[first].full_extent, plan.loops[loop].step);
 }
 
+// Equal for two copies that differ only in which nodes are their counters and reads.
+std::vector<int64_t> description_of(const Graph& graph, const Kernel& copy, Shape words) {
+  std::map<NodeId, int64_t> numbers;
+  const auto mention = [&](NodeId id) {
+    words.push_back(numbers.contains(id) ? -numbers[id] : id);
+  };
+  for (NodeId id : nodes_under(graph, copy, copy.roots())) {
+    const Node& node = graph[id];
+    if (node.op == Op::Const) continue;
+    words.insert(words.end(),
+                 {INT64_MIN, static_cast<int64_t>(node.op), static_cast<int64_t>(node.dtype)});
+    std::ranges::for_each(node.operands, mention);
+    numbers.emplace(id, numbers.size() + 1);
+  }
+  std::ranges::for_each(copy.roots(), mention);
+  return words;
+}
+
 }  // namespace
 
 StagedValues::StagedValues(Cursor& cursor, const StagePlan& stage)
@@ -64,8 +82,6 @@ void StagedValues::copy_piece(const DimList& dims) {
     extents.push_back(rounded_up(dims[i].trips, padding));
   }
   Piece& piece = pieces_[present_piece()];
-  for (NodeId value : stage_.values)
-    piece.buffers.push_back(cursor_.alloc(graph[value].dtype, extents, "copy", stage_.line));
   piece.strides = row_major_strides(extents);
 
   // The folded loops go first, since an operand is most often laid out that way.
@@ -79,11 +95,38 @@ void StagedValues::copy_piece(const DimList& dims) {
       at = at + Linear::atom(dims[i].counter) * piece.strides[n];
     }
   }
-  for (size_t n = 0; n < stage_.values.size(); ++n)
-    copy.outputs.push_back(
-        {piece.buffers[n], build(graph, at), cursor_.specialized(stage_.values[n])});
-  const auto write = [&] { lower_derived(site, copy, *stage_.copy); };
-  is_same_for_every_block(copy) ? site.builder.before_open_loop(write) : write();
+  for (NodeId value : stage_.values)
+    copy.outputs.push_back({kNoNode, build(graph, at), cursor_.specialized(value)});
+  copy.constants = cursor_.kernel.constants;
+  const auto write = [&] { piece.buffers = write_copy(copy, extents); };
+  if (are_constant(graph, copy, copy.body())) {
+    piece.buffers = constant_copy(copy, extents);
+  } else {
+    is_same_for_every_block(copy) ? site.builder.before_open_loop(write) : write();
+  }
+}
+
+// Returns its buffers.
+std::vector<NodeId> StagedValues::write_copy(Kernel copy, const Shape& extents) const {
+  std::vector<NodeId> buffers;
+  for (Output& output : copy.outputs) {
+    output.storage =
+        cursor_.alloc(cursor_.site.graph()[output.value].dtype, extents, "copy", stage_.line);
+    buffers.push_back(output.storage);
+  }
+  copy.constants.clear();
+  lower_derived(cursor_.site, copy, *stage_.copy);
+  return buffers;
+}
+
+// Tails, and layers that share their weights, ask for the same copy again.
+std::vector<NodeId> StagedValues::constant_copy(const Kernel& copy, const Shape& extents) const {
+  const Site& site = cursor_.site;
+  std::vector<NodeId>& buffers = site.constant_copies[description_of(site.graph(), copy, extents)];
+  if (!*stage_.copy) stage_.copy->emplace();
+  if (buffers.empty())
+    site.builder.ahead_of_statement([&] { buffers = write_copy(copy, extents); });
+  return buffers;
 }
 
 // Then the copy need only be made once, before the loop over blocks of fused rows.

@@ -2,6 +2,8 @@
 //
 // A blocked layout over sizes that do not divide is ragged. So there is a buffer for each
 // rectangular piece of it: each choice of the whole blocks or the tail, for each of its loops.
+// A copy of constants goes ahead of the whole kernel, from where the emitter does it at compile
+// time.
 #pragma once
 
 #include "schedule/lower/cursor.h"
@@ -25,6 +27,8 @@ class StagedValues {
 
   void copy_pieces(std::span<const size_t> loops, DimList& dims);
   void copy_piece(const DimList& dims);
+  std::vector<NodeId> write_copy(Kernel copy, const Shape& extents) const;
+  std::vector<NodeId> constant_copy(const Kernel& copy, const Shape& extents) const;
   bool is_same_for_every_block(const Kernel& copy) const;
   PieceKey present_piece() const;
   Linear coordinate(size_t loop) const;

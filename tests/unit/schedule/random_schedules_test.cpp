@@ -175,11 +175,17 @@ std::vector<Schedule> draw_schedules(const std::string& source, uint64_t seed) {
     return chooser.choose(kernels, around, std::max<size_t>(kernels.size() - 1, 1));
   };
   std::map<std::string, Schedule> by_id;
-  for (const Part& part : find_kernels(graph, bounds, nest.body, {0, true, accesses, decisions})) {
+  const Constants constants = find_constants(nest);
+  ConstantCopies copies;
+  for (const Part& part :
+       find_kernels(graph, bounds, nest.body, {0, true, accesses, constants, decisions})) {
     size_t first = 0;
     int64_t bodies_left = 200;
-    const Site site{
-        .builder = builder, .bounds = bounds, .choose = choose, .bodies_left = bodies_left};
+    const Site site{.builder = builder,
+                    .bounds = bounds,
+                    .choose = choose,
+                    .bodies_left = bodies_left,
+                    .constant_copies = copies};
     for (Schedule& schedule : chooser.choose(part.run.kernels, site.surroundings(), 5)) {
       const Kernels kernels = Kernels(part.run.kernels).subspan(first, schedule.kernel_count());
       chooser.depth = 0;
