@@ -18,6 +18,7 @@ NativeKernel::NativeKernel(const Program& program, const PassOptions& options,
 
 EmittedC NativeKernel::compile(PassOptions options) {
   options.render.emit.weights_apart = program_.has_constants();
+  options.render.emit.has_vector_fallback = target_named("native").narrower.empty();
   Program kernel = copy_of(compiled());
   // A user's desugar pass gets the text, which the flag is not in.
   if (flagged_ || !options.replacements.empty()) {

@@ -96,6 +96,7 @@ void add_interface_options(Tool& tool, EmitOptions& options) {
               "call the function NAME, and add NAME_with_scratch, which is reentrant");
   tool.flag("openmp", options.openmp,
             "run thread loops with OpenMP, so that the file stands alone");
+  tool.flag("pthreads", options.pthreads, "the same, with a small pool of pthreads");
   tool.flag(",g", options.line_directives, "add #line, so that debuggers show the .uir");
 }
 

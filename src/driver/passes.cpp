@@ -110,9 +110,8 @@ constexpr auto kPasses = std::to_array<Pass>({
      .summary = "turn plain loops into fast loops",
      .details = "Each kernel gets a schedule, which fuses, blocks and packs its loops and marks "
                 "them axis=upcast. Without --fast-math, every result keeps its bits.\n"
-                "--name, --openmp, -g, --header and --weights are those of uir-emit-c. Here they "
-                "only count "
-                "towards --max-bytes.",
+                "--name, --openmp, --pthreads, -g, --header and --weights are those of uir-emit-c. "
+                "Here they only count towards --max-bytes.",
      .example = "uir-tile --outline --target=avx2 examples/matmul.uir\n"
                 "uir-tile --save-schedule=matmul.schedule examples/matmul.uir",
      .is_optimization = true,

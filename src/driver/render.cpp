@@ -36,12 +36,11 @@ Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from) {
 }
 
 Rendered render(Program program, const RenderOptions& options) {
-  const EmitOptions emit = options.emit_options(program.header);
   Nest nest = linearize(std::move(program));
   keep_only_buffers(nest);
-  if (!has_tensor_ops(nest)) return {emit_c(nest, emit)};
+  if (!has_tensor_ops(nest)) return {emit_within_limit(nest, options)};
   Tuned tuned = tune(std::move(nest), options, EmitFrom::Nest);
-  return {emit_c(tuned.nest, emit), std::move(tuned.note)};
+  return {emit_within_limit(tuned.nest, options), std::move(tuned.note)};
 }
 
 }  // namespace uir

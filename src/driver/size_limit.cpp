@@ -32,7 +32,7 @@ class Attempts {
         result_{std::move(nest)} {
     // One debugs the code that ships, unless a limit that was asked for forbids it.
     emit_.line_directives &= result_.nest.program.header.max_bytes.has_value();
-    emit_.computes_weights = false;
+    emit_.computes_weights = emit_.has_vector_fallback = false;
   }
 
   Tuned& result() { return result_; }
@@ -73,10 +73,10 @@ class Attempts {
   Tuned result_;
 };
 
-size_t limit_for(const Nest& tiled, const TileOptions& options) {
+size_t limit_for(const Nest& tiled, int64_t lanes) {
   if (const std::optional<size_t> given = tiled.program.header.max_bytes) return *given;
   if (tiled.program.has_marks()) return 0;  // a grader's test has none
-  return estimated_seconds(tiled, options.machine.lanes) < kMostSecondsOfTest ? kGraderMaxBytes : 0;
+  return estimated_seconds(tiled, lanes) < kMostSecondsOfTest ? kGraderMaxBytes : 0;
 }
 
 // Leaves as few of the lightest kernels plain as it can. False if even all of them are too few.
@@ -97,12 +97,22 @@ bool fit(Attempts& attempts, TileOptions& options, std::vector<int64_t> works, s
 
 }  // namespace
 
+EmittedC emit_within_limit(const Nest& nest, const RenderOptions& options) {
+  EmitOptions emit = options.emit_options(nest.program.header);
+  EmittedC c = emit_c(nest, emit);
+  if (emit.target.narrower.empty() || !emit.has_vector_fallback) return c;
+  const size_t limit = options.max_bytes.value_or(limit_for(nest, emit.target.lanes));
+  if (limit == 0 || c.code.size() <= limit) return c;
+  emit.has_vector_fallback = false;
+  return emit_c(nest, emit);
+}
+
 Tuned tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from) {
   const TileOptions wanted = options.tile_options(nest.program.header);
   Attempts attempts(std::move(nest), options, from);
   Tuned& result = attempts.result();
   attempts.retile(wanted);
-  const size_t limit = limit_for(result.nest, wanted);
+  const size_t limit = limit_for(result.nest, wanted.machine.lanes);
   if (limit == 0 || result.tiled.schedules.empty() || attempts.size() <= limit)
     return std::move(result);
 

@@ -15,11 +15,13 @@ struct EmitOptions {
   std::string name = "kernel";
   // Also define NAME_with_scratch(void *scratch, buffers...) and NAME_scratch_bytes().
   bool reentrant = false;
-  bool fast_math = false;        // fuse the multiply-adds of sums and of math recipes
-  bool openmp = false;           // run thread loops with OpenMP instead of uir_parallel_for
-  bool line_directives = false;  // tie each line to the .uir with #line
-  bool explains = false;         // fill EmittedC::decisions
-  bool weights_apart = false;    // the functions take a pointer to EmittedC::weights
+  bool fast_math = false;           // fuse the multiply-adds of sums and of math recipes
+  bool openmp = false;              // define uir_parallel_for, with OpenMP
+  bool pthreads = false;            // or else with a pool of its own
+  bool has_vector_fallback = true;  // for CPUs that have only the next narrower target
+  bool line_directives = false;     // tie each line to the .uir with #line
+  bool explains = false;            // fill EmittedC::decisions
+  bool weights_apart = false;       // the functions take a pointer to EmittedC::weights
   bool computes_weights = true;  // otherwise they are zeros, for a caller who only looks at the C
   bool profiles = false;  // call uir_tick(n) before the nth top-level loop, and after the last
 };

@@ -28,8 +28,10 @@ void name_dims(DimList& dims, std::string_view letters) {
 
 class Recognizer {
  public:
-  Recognizer(Graph& graph, const Statement& loop, const AccessCounts& in_program)
+  Recognizer(Graph& graph, const Statement& loop, const AccessCounts& in_program,
+             std::optional<int64_t> strip)
       : graph_(graph),
+        strip_(strip),
         nest_(loop),
         in_program_(in_program),
         written_(storage_written_by(graph, loop)) {
@@ -68,7 +70,8 @@ class Recognizer {
   // Goes down through loops that hold only reads and one loop, and returns the first other body.
   const Block& enter_loops(const Statement& loop, DimList& loops) {
     const Node& range = graph_[loop.node];
-    const std::optional<int64_t> trips = graph_.integer_value(range.operands[0]);
+    const std::optional<int64_t> trips =
+        strip_ && &loop == &nest_ ? strip_ : graph_.integer_value(range.operands[0]);
     if (range.axis() != Axis::Loop) throw Obstacle{"it already has an axis="};
     if (!trips || *trips < 1) throw Obstacle{"a trip count is not a positive constant"};
     if (kernel_.kept.size() + kernel_.folded.size() == kMostDims) throw Obstacle{"it is too deep"};
@@ -221,6 +224,7 @@ class Recognizer {
   }
 
   Graph& graph_;
+  const std::optional<int64_t> strip_;
   const Statement& nest_;
   const AccessCounts& in_program_;
   std::set<NodeId> written_;
@@ -241,10 +245,11 @@ AccessCounts count_accesses(const Graph& graph, std::span<const Statement> state
   return counts;
 }
 
-Recognized recognize(Graph& graph, const Statement& loop, const AccessCounts& in_program) {
+Recognized recognize(Graph& graph, const Statement& loop, const AccessCounts& in_program,
+                     std::optional<int64_t> strip) {
   const OriginScope scope(graph, graph[loop.node].origin.derived());
   try {
-    return {Recognizer(graph, loop, in_program).run()};
+    return {Recognizer(graph, loop, in_program, strip).run()};
   } catch (const Obstacle& obstacle) {
     return {std::nullopt, obstacle.reason};
   }

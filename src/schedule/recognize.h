@@ -21,6 +21,8 @@ struct Recognized {
 };
 
 // `in_program` tells scratch that only this nest uses from memory that must keep its contents.
-Recognized recognize(Graph& graph, const Statement& loop, const AccessCounts& in_program);
+// `strip` takes the place of the loop's own trip count.
+Recognized recognize(Graph& graph, const Statement& loop, const AccessCounts& in_program,
+                     std::optional<int64_t> strip = {});
 
 }  // namespace uir::tiler

@@ -10,13 +10,6 @@
 namespace uir::tiler {
 namespace {
 
-Dim lead_of(const Graph& graph, const Kernel& kernel) {
-  const Linear offset = linear_form(graph, kernel.outputs.front().offset);
-  return std::ranges::max(kernel.kept, {}, [&](const Dim& dim) {
-    return std::pair(dim.trips > 1, offset.scale_of(dim.counter));
-  });
-}
-
 // Storage and offset.
 std::vector<std::pair<NodeId, NodeId>> accesses_of(const Graph& graph, const Kernel& kernel) {
   std::vector<std::pair<NodeId, NodeId>> accesses;
@@ -55,6 +48,13 @@ std::map<NodeId, int64_t> Slices::strides() const {
   std::map<NodeId, int64_t> all;
   for (const auto& [storage, slice] : slices_) all[storage] = slice.stride;
   return all;
+}
+
+Dim lead_of(const Graph& graph, const Kernel& kernel) {
+  const Linear offset = linear_form(graph, kernel.outputs.front().offset);
+  return std::ranges::max(kernel.kept, {}, [&](const Dim& dim) {
+    return std::pair(dim.trips > 1, offset.scale_of(dim.counter));
+  });
 }
 
 std::optional<Rows> find_rows(const Graph& graph, Bounds& bounds, Kernels kernels) {

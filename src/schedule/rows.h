@@ -20,6 +20,9 @@ struct Rows {
   int64_t trips_per_row(size_t kernel) const { return leads[kernel].trips / count; }
 };
 
+// The outermost loop over the output, of a kernel that has kept loops.
+Dim lead_of(const Graph& graph, const Kernel& kernel);
+
 // None unless there are several rows, and each has its own part of all that the kernels write.
 std::optional<Rows> find_rows(const Graph& graph, Bounds& bounds, Kernels kernels);
 

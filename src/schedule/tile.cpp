@@ -7,6 +7,7 @@
 #include "ir/error.h"
 #include "schedule/choose/choose.h"
 #include "schedule/lower/lower.h"
+#include "schedule/strips.h"
 #include "schedule/table.h"
 
 namespace uir {
@@ -192,6 +193,9 @@ class Tiler {
 }  // namespace
 }  // namespace tiler
 
-Tiled tile(Nest& nest, const TileOptions& options) { return tiler::Tiler(nest, options).run(); }
+Tiled tile(Nest& nest, const TileOptions& options) {
+  tiler::strip_mine(nest, options);
+  return tiler::Tiler(nest, options).run();
+}
 
 }  // namespace uir

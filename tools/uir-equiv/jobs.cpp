@@ -61,13 +61,13 @@ std::string heading_for(std::string_view pass) {
   return fmt::format("the {} pass is at fault: ", pass);
 }
 
-// The loader calls `kernel`, and brings a uir_parallel_for, which C for OpenMP defines too.
+// The loader calls `kernel`, and brings a uir_parallel_for, which some C defines too.
 std::string fit_for_loading(const std::string& code, const std::string& name) {
   if (name.empty() || !std::ranges::all_of(name, is_name_char)) {
     throw UsageError(fmt::format("--name takes a C identifier, not '{}'", printable(name)));
   }
   std::string renamed = fmt::format("#define {} kernel\n{}\n", name, code);
-  if (code.find("#pragma omp") == std::string::npos) return renamed;
+  if (code.find("static void uir_parallel_for(") == std::string::npos) return renamed;
   return "#define uir_parallel_for uir_own_parallel_for\n" + renamed + "#undef uir_parallel_for\n";
 }
 

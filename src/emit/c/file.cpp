@@ -10,6 +10,10 @@
 
 namespace uir::emit {
 
+constexpr std::string_view kPool =
+#include "embedded/pool.inc"
+    ;
+
 EmittedC CFile::print() && {
   for (const char* suffix :
        {"", "_with_scratch", "_scratch_bytes", "_weights_bytes", "_weights_match"})
@@ -25,7 +29,12 @@ EmittedC CFile::print() && {
       options_.weights_apart ? sha256_of(tuned_.text() + plain_.text() + entries.text()) : "";
   Code code;
   code.add(fmt::format("// Made by uir from {}.", c_string(plan_.nest.program.header.path)));
-  code.add(prelude(plan_, options_, std::move(needs_), std::move(tuned_)));
+  const bool has_pool =
+      options_.pthreads && !options_.openmp && needs_.contains("uir_parallel_for");
+  std::vector<TunedCode> tuned{{plan_.target, std::move(needs_), std::move(tuned_)}};
+  if (narrower_ != nullptr)
+    tuned.push_back({narrower_->plan_.target, narrower_->needs_, std::move(narrower_->tuned_)});
+  code.add(prelude(plan_, options_, std::move(tuned)));
   code.add(std::move(plain_));
   code.add(weights.definitions());
   code.add(entries);
@@ -33,6 +42,8 @@ EmittedC CFile::print() && {
     code.add(weights.checking_functions(id));
     c.weights = weights.file(id);
   }
+  // Its headers come last, where their macros cannot meet the program's names.
+  if (has_pool) code.add(fmt::format("\n{}", kPool));
   if (options_.line_directives) code = with_line_directives(code);
   c.source_lines = code.source_lines();
   c.code = std::move(code).text();
@@ -72,6 +83,11 @@ std::string CFile::add_functions(const Statement& loop, const Call& call) {
     return name;
   }
   add_function(tuned_name(name, plan_.target), loop, call, Version::Tuned);
+  if (narrower_ != nullptr) {
+    const Plan& narrow = narrower_->plan_;
+    narrower_->add_function(tuned_name(name, narrow.target), narrow.body[&loop - plan_.body.data()],
+                            call, Version::Tuned);
+  }
   add_function(name, loop, call, Version::Fallback);
   return fmt::format("UIR_BEST({})", name);
 }
@@ -94,7 +110,8 @@ void CFile::add_definition(std::string_view name, const Inputs& inputs,
   Code& section = section_for(body.version());
   section.add("");
   if (body.version() == Version::Fallback && !needs_.contains("UIR_FALLBACK"))
-    section.add(fmt::format("// Fallback: the same loops, for CPUs without {}", plan_.target.name));
+    section.add(fmt::format("// Fallback: the same loops, for CPUs without {}",
+                            (narrower_ != nullptr ? narrower_ : this)->plan_.target.name));
   section.add_block(
       fmt::format("{}static void {}", attribute(body.version()), call(name, declarations).text),
       body.finish(), plan_.line_of(loop));
@@ -127,6 +144,7 @@ std::string CFile::use(std::string_view name, Version version) {
   if (!has_twin || version == Version::Fallback) return *needs_.emplace(name).first;
   const std::string& twin = *needs_.insert(tuned_name(name, plan_.target)).first;
   if (version == Version::Tuned) return twin;
+  if (narrower_ != nullptr) narrower_->use(name, Version::Tuned);
   return fmt::format("UIR_BEST({})", *needs_.emplace(name).first);
 }
 

@@ -1,5 +1,5 @@
 // The C file as a whole: a function for each loop that the plan outlines, and a kernel that holds
-// the other statements. A function that needs the target's instructions has a fallback for other
+// the other statements. A function that needs the target's instructions has fallbacks for other
 // CPUs, and the kernel asks the CPU which to call.
 #pragma once
 
@@ -11,8 +11,9 @@ namespace uir::emit {
 
 class CFile : public Platform {
  public:
-  CFile(const Plan& plan, const EmitOptions& options)
-      : plan_(plan), graph_(plan.graph), options_(options) {}
+  // `narrower`, if not null, gets a twin of each tuned function.
+  CFile(const Plan& plan, const EmitOptions& options, Names& names, CFile* narrower = nullptr)
+      : plan_(plan), graph_(plan.graph), options_(options), names_(names), narrower_(narrower) {}
 
   EmittedC print() &&;
 
@@ -40,7 +41,8 @@ class CFile : public Platform {
   const Plan& plan_;
   const Graph& graph_;
   const EmitOptions& options_;
-  Names names_;
+  Names& names_;
+  CFile* narrower_;
   Needs needs_;
   Code tuned_;
   Code plain_;

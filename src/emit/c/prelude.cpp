@@ -9,8 +9,23 @@
 namespace uir::emit {
 namespace {
 
-Code vector_definitions(const EmitOptions& options, const Needs& needs) {
-  const Target& target = options.target;
+// AVX-512 has FMA anyway. With AVX2 it is a feature of its own.
+bool asks_for_fma(const Target& target, bool fast_math) {
+  return fast_math && target.feature == "avx2";
+}
+
+std::string choice_among(const std::vector<TunedCode>& tuned, bool fast_math) {
+  std::string tests;
+  for (const TunedCode& part : tuned) {
+    tests += fmt::format(
+        "__builtin_cpu_supports(\"{}\"){} ? f##_{} : ", part.target.feature,
+        asks_for_fma(part.target, fast_math) ? " && __builtin_cpu_supports(\"fma\")" : "",
+        part.target.name);
+  }
+  return fmt::format("#define UIR_BEST(f) ({}f)", tests);
+}
+
+Code vector_definitions(const Target& target, bool fast_math, const Needs& needs) {
   Code code;
   for (const auto& [element, letter] :
        {std::pair("float", 'f'), {"int32_t", 'i'}, {"uint32_t", 'u'}}) {
@@ -22,13 +37,8 @@ Code vector_definitions(const EmitOptions& options, const Needs& needs) {
   if (target.feature.empty()) {
     code.add("#define UIR_CPU");
   } else {
-    // AVX-512 has FMA anyway. With AVX2 it is a feature of its own.
-    const bool fma = options.fast_math && target.feature == "avx2";
     code.add(fmt::format("#define UIR_CPU __attribute__((target(\"{}{}\")))", target.feature,
-                         fma ? ",fma" : ""));
-    code.add(fmt::format("#define UIR_BEST(f) (__builtin_cpu_supports(\"{}\"){} ? f##_{} : f)",
-                         target.feature, fma ? " && __builtin_cpu_supports(\"fma\")" : "",
-                         target.name));
+                         asks_for_fma(target, fast_math) ? ",fma" : ""));
   }
   code.add("#define UIR_TARGET UIR_CPU __attribute__((noinline))");
   if (needs.contains("UIR_EACH")) {
@@ -119,8 +129,8 @@ Code declarations(const Needs& needs, const EmitOptions& options) {
   if (needs.contains("uir_tick")) code.add("void uir_tick(int32_t kernel);");
   if (needs.contains("UIR_RETRY")) code.add(kRetry);
   if (needs.contains("uir_parallel_for")) {
-    code.add(options.openmp ? fmt::format("static {}{}", kParallelFor, kOpenMpLoop)
-                            : fmt::format("{};", kParallelFor));
+    code.add(fmt::format("{}{}{}", options.openmp || options.pthreads ? "static " : "",
+                         kParallelFor, options.openmp ? kOpenMpLoop : ";"));
   }
   // C compilers take minutes over one huge function, or over a tile of scalars that they unroll,
   // above all with a sanitizer.
@@ -144,25 +154,51 @@ void add_paragraph(Code& code, Code paragraph) {
   code.add(std::move(paragraph));
 }
 
+// Adds to the needs those of the helpers that it defines.
+Code with_helpers(TunedCode& part, bool fast_math) {
+  Code vector = vector_helpers(part.target, fast_math, part.needs);
+  Code scalar = tuned_scalar_helpers(part.target, part.needs);
+  if (part.functions.empty() && scalar.empty()) return {};
+  Code code = vector_definitions(part.target, fast_math, part.needs);
+  if (!vector.empty())
+    code.add("#define UIR_INLINE UIR_CPU static inline __attribute__((always_inline))");
+  add_paragraph(code, std::move(scalar));
+  add_paragraph(code, std::move(vector));
+  code.add(std::move(part.functions));
+  return code;
+}
+
+// Frees the names of the wider target's macros and vector helpers.
+Code heading_of(const TunedCode& narrower) {
+  Code code;
+  code.add(fmt::format("// The same for {}", narrower.target.name));
+  code.add("#undef UIR_CPU\n#undef UIR_EACH\n#undef UIR_SHUFFLE");
+  for (const std::string& name : narrower.needs) {
+    if (name.starts_with("uir_v") || name.starts_with("uir_each_"))
+      code.add(fmt::format("#define {} {}", name, tuned_name(name, narrower.target)));
+  }
+  return code;
+}
+
 }  // namespace
 
-Code prelude(const Plan& plan, const EmitOptions& options, Needs needs, Code tuned_functions) {
-  Code vector = vector_helpers(plan.target, plan.fast_math, needs);
-  Code tuned_scalar = tuned_scalar_helpers(plan.target, needs);
+Code prelude(const Plan& plan, const EmitOptions& options, std::vector<TunedCode> tuned) {
+  Code all_tuned;
+  Needs needs;
+  for (TunedCode& part : tuned) {
+    Code code = with_helpers(part, plan.fast_math);
+    if (!all_tuned.empty()) add_paragraph(all_tuned, heading_of(part));
+    all_tuned.add(std::move(code));
+    needs.insert(part.needs.begin(), part.needs.end());
+  }
   Code scalar = scalar_helpers(plan.fast_math && !plan.fuses_on_some_cpus(), needs);
 
   Code code = declarations(needs, options);
   if (computes_on_reals(plan)) code.add(kRounding);
   add_paragraph(code, std::move(scalar));
-  if (tuned_functions.empty() && tuned_scalar.empty()) return code;
-
-  Code tuned = vector_definitions(options, needs);
-  if (!vector.empty())
-    tuned.add("#define UIR_INLINE UIR_CPU static inline __attribute__((always_inline))");
-  add_paragraph(tuned, std::move(tuned_scalar));
-  add_paragraph(tuned, std::move(vector));
-  tuned.add(std::move(tuned_functions));
-  add_paragraph(code, only_where_possible(std::move(tuned), plan.target));
+  if (all_tuned.empty()) return code;
+  if (!plan.target.feature.empty()) all_tuned.add(choice_among(tuned, plan.fast_math));
+  add_paragraph(code, only_where_possible(std::move(all_tuned), plan.target));
   return code;
 }
 

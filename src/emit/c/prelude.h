@@ -8,6 +8,13 @@
 
 namespace uir::emit {
 
-Code prelude(const Plan& plan, const EmitOptions& options, Needs needs, Code tuned_functions);
+struct TunedCode {
+  const Target& target;
+  Needs needs;
+  Code functions;
+};
+
+// The first is for the plan's own target, and has the needs of the plain functions too.
+Code prelude(const Plan& plan, const EmitOptions& options, std::vector<TunedCode> tuned);
 
 }  // namespace uir::emit

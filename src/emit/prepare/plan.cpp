@@ -1,5 +1,6 @@
 #include "emit/prepare/plan.h"
 
+#include "emit/prepare/narrow_tiles.h"
 #include "lang/text/print.h"
 
 namespace uir::emit {
@@ -14,6 +15,22 @@ Plan::Plan(const Nest& whole_nest, const Target& its_target, bool may_fuse)
                                 nest.program.buffers)),
       timeline(graph, body),
       bounds(graph) {
+  prepare();
+}
+
+Plan::Plan(const Plan& wide, const Target& narrower)
+    : nest(wide.nest),
+      graph(wide.graph),
+      target(narrower),
+      fast_math(wide.fast_math),
+      constants(wide.constants),
+      body(with_narrow_tiles(graph, wide.body)),
+      timeline(graph, body),
+      bounds(graph) {
+  prepare();
+}
+
+void Plan::prepare() {
   offsets = plan_offsets(*this);
   if (fast_math) multiply_adds = find_multiply_adds(*this);
   instructions = select_instructions(*this);

@@ -25,6 +25,8 @@ using Operands = absl::InlinedVector<NodeId, 4>;
 struct Plan {
   // Throws InvalidInput if the nest can have no C.
   Plan(const Nest& whole_nest, const Target& its_target, bool may_fuse);
+  // For the narrower target's twins of the functions of `wide`.
+  Plan(const Plan& wide, const Target& narrower);
 
   const Nest& nest;
   const Graph& graph;
@@ -85,6 +87,9 @@ struct Plan {
       }
     }
   }
+
+ private:
+  void prepare();
 };
 
 // What a map holds for a key, or else an empty value.

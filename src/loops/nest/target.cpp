@@ -10,7 +10,7 @@ namespace uir {
 namespace {
 
 constexpr auto kTargets = std::to_array<Target>({
-    {"avx512", 16, "avx512f"},
+    {"avx512", 16, "avx512f", true, "avx2"},
     {"avx2", 8, "avx2"},
     {"sse2", 4, ""},
     {"neon", 4, ""},

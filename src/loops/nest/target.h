@@ -14,6 +14,7 @@ struct Target {
   // The x86 feature that the C must test for at run time; empty if every CPU of its kind has it.
   std::string_view feature;
   bool has_vector_types = true;  // false for plain C11
+  std::string_view narrower;     // the target to fall back on, before plain C
 
   // exp2 and its like are long chains of dependent ops. An upcast loop of this many vectors runs
   // their chains in step, which keeps the CPU busy.

@@ -126,18 +126,21 @@ std::vector<Schedule> Chooser::choose(Kernels kernels) const {
   const bool on_threads = wants_threads && rows && rows->suit_threads;
   if (kernels.size() == 1) {
     Script script(kernels[0], machine_, around_);
-    if (!on_threads) return {finished(script)};
-    const int64_t block = RowBlocks(kernels, *rows, machine_, around_).for_threads();
-    script.put_on_threads(rows->leads[0], block);
+    const std::optional<ThreadShare> share =
+        wants_threads && !around_.in_thread && !script.kernel().kept.empty()
+            ? share_out(script, lead_of(around_.graph, kernels[0]), on_threads)
+            : std::nullopt;
+    if (!share) return {finished(script)};
+    script.put_on_threads(share->dim, share->block);
     Schedule schedule = finished(script);
-    schedule.remark += fmt::format("; {} blocks run on threads", rows->count / block);
+    schedule.remark += fmt::format("; {} blocks run on threads", share->dim.trips / share->block);
     return {schedule};
   }
 
   std::optional<RowBlocks> blocks;
   if (rows) blocks.emplace(kernels, *rows, machine_, around_);
   const int64_t block = !rows ? 0 : on_threads ? blocks->for_threads() : blocks->for_cache();
-  if (rows && block < rows->count) {
+  if (rows && block < rows->count && on_threads == wants_threads) {
     const bool overlaps = !on_threads && rows->count % block != 0 &&
                           can_repeat(around_.graph, kernels) &&
                           wastes_little(machine_, rows->count, block);

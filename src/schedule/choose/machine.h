@@ -41,8 +41,10 @@ struct Machine {
   int64_t most_fused = 12;        // kernels
   // A kernel with more work than this for each element that moves is not waiting for memory.
   int64_t work_per_element = 256;
-  int64_t work_for_threads = 1 << 18;
+  int64_t work_for_threads = 1 << 15;
   int64_t thread_blocks = 32;
+  int64_t steps_per_spool = 8;  // of a fold on threads, which pay for copying its results after
+  int64_t strip_ratio = 8;      // between the sizes of strip, for a trip count that is not known
 
   // What a register tile does at an edge. Peeling wastes no work, and overlapping needs no code.
   Tail tile_tail = Tail::Peel;

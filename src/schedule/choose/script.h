@@ -87,6 +87,15 @@ Remark choose_for_column_fold(Script& script);
 // A fold whose reads are contiguous along the folded loop.
 Remark choose_for_row_fold(Script& script);
 
+struct ThreadShare {
+  Dim dim;
+  int64_t block;
+};
+// `lead` is the outermost loop over the output. In place, its trips write where the results belong.
+std::optional<ThreadShare> share_out(const Script& script, const Dim& lead, bool is_in_place);
+
+// The loop that goes through a layer's panels, if its weights do not stay in cache.
+std::optional<Dim> columns_of_large_weights(const Script& script);
 // Whether a contraction would reuse its panels along this kept loop.
 bool reuses_along(const Script& script, const Dim& dim);
 // Whether a row fold would be as fast on a row alone as on a vector of rows.

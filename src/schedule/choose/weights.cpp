@@ -40,9 +40,7 @@ class WeightsChooser {
     const Tile tile = best_tile();
     const int64_t width = tile.vectors * machine_.lanes;
 
-    // Constants that stay in cache, or inputs that are not reused, leave no reason to go by panels.
-    const bool by_panels = trips_of(kernel_.folded) * columns_.trips > machine_.second_cache / 2 &&
-                           !any_depends(others_, columns_);
+    const bool by_panels = goes_by_panels();
     const Names blocks = by_panels ? block_rows(tile.height) : Names();
     Names strips = names_of(rows_);
     Names row;
@@ -63,7 +61,18 @@ class WeightsChooser {
                        tile.height, width);
   }
 
+  std::optional<Dim> large_columns() {
+    const bool is_large = !kernel_.folded.empty() && find_columns() && goes_by_panels();
+    return is_large ? std::optional(columns_) : std::nullopt;
+  }
+
  private:
+  // Constants that stay in cache, or inputs that are not reused, leave no reason to.
+  bool goes_by_panels() const {
+    return trips_of(kernel_.folded) * columns_.trips > machine_.second_cache / 2 &&
+           !any_depends(others_, columns_);
+  }
+
   bool any_depends(NodeIds inputs, const Dim& dim) const {
     return std::ranges::any_of(inputs, [&](NodeId id) { return dependences_.depends(id, dim); });
   }
@@ -152,5 +161,10 @@ class WeightsChooser {
 }  // namespace
 
 Remark choose_for_weights(Script& script) { return WeightsChooser(script).choose(); }
+
+std::optional<Dim> columns_of_large_weights(const Script& script) {
+  Script copy = script;
+  return WeightsChooser(copy).large_columns();
+}
 
 }  // namespace uir::tiler

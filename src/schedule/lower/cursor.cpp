@@ -50,6 +50,7 @@ void Cursor::in_loop(size_t i, Axis axis, bool with_padding, const Body& body) {
 void Cursor::bind_counters(Replacements& known) const {
   for (size_t dim = 0; dim < plan.dims.size(); ++dim)
     known[plan.dims[dim].counter] = build(site.graph(), of_dim_[dim].start);
+  if (plan.thread_trip != kNoNode) known[plan.thread_trip] = build(site.graph(), of_loop_[0].trip);
 }
 
 NodeId Cursor::value(NodeId expression, Replacements known) const {

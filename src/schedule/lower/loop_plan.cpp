@@ -205,12 +205,7 @@ class Planner {
       refuse("two threads would write the elements where blocks overlap");
     const std::optional<Rows> rows =
         rows_along(graph_, around_.bounds, {&kernel_, 1}, {plan_.dims[loop.dim]});
-    if (!rows || !rows->suit_threads) {
-      refuse(
-          fmt::format("the trips of {} do not each write one stretch of the output, from its "
-                      "start on, as a thread loop must",
-                      loop.name));
-    }
+    plan_.needs_spool = !rows || !rows->suit_threads;
     if (const size_t next = plan_.next_loop(loop.dim, i + 1); next != kNoLoop)
       loops_[next].may_reach_back = false;
   }

@@ -53,6 +53,8 @@ struct LoopPlan {
   OptionalSteps* merge = nullptr;     // if there are parts
   bool initial_needs_points = false;  // the initial value depends on a padded dim
   bool outputs_follow_tile = false;   // they are contiguous along the innermost kept loop
+  bool needs_spool = false;           // for the results of the thread loop
+  NodeId thread_trip = kNoNode;       // what stands for its trip, in the spool's offsets
 
   // The first loop of a dim's chain that is `from` or lies inside it, or kNoLoop.
   size_t next_loop(size_t dim, size_t from) const;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "schedule/lower/accumulators.h"
+#include "schedule/lower/spool.h"
 #include "schedule/lower/staging.h"
 
 namespace uir::tiler {
@@ -90,8 +91,11 @@ class KernelWriter {
 
 void lower(const Site& site, const Kernel& kernel, Steps& steps) {
   const OriginScope scope(site.graph(), kernel.origin);
-  const LoopPlan plan = plan_loops(kernel, steps, site.surroundings());
-  KernelWriter(site, kernel, plan).write_from(0);
+  LoopPlan plan = plan_loops(kernel, steps, site.surroundings());
+  if (!plan.needs_spool) return KernelWriter(site, kernel, plan).write_from(0);
+  const Spool spool(site, kernel, plan);
+  KernelWriter(site, spool.writer(), plan).write_from(0);
+  spool.copy_out();
 }
 
 }  // namespace uir::tiler
