@@ -80,10 +80,16 @@ std::string profile_table(const std::vector<KernelFacts>& kernels,
     total += samples[samples.size() / 2];
   }
   std::string table = fmt::format("{:>10} {:>6} {:>8}  kernel\n", "time", "share", "GFLOP/s");
+  // A pad's borders, and the copy after a thread loop, have the name of the kernel beside them.
+  double time = 0;
+  double flops = 0;
   for (size_t i = 0; i < kernels.size(); ++i) {
-    const double median = seconds.at(i)[seconds[i].size() / 2];
-    table += fmt::format("{:>10} {:>5.1f}% {:>8.1f}  {}\n", duration_text(median),
-                         100 * median / total, kernels[i].flops / median * 1e-9, kernels[i].name);
+    time += seconds.at(i)[seconds[i].size() / 2];
+    flops += kernels[i].flops;
+    if (i + 1 < kernels.size() && kernels[i + 1].name == kernels[i].name) continue;
+    table += fmt::format("{:>10} {:>5.1f}% {:>8.1f}  {}\n", duration_text(time), 100 * time / total,
+                         flops / time * 1e-9, kernels[i].name);
+    time = flops = 0;
   }
   return table;
 }

@@ -159,6 +159,7 @@ Renaming vector_vocabulary(const Target& target, const Functions& sources) {
       {"LANES", std::to_string(n)},
       {"ZIP_LOW", shuffle_indices(n, zip)},
       {"ZIP_HIGH", shuffle_indices(n, [&](int64_t lane) { return zip(lane) + 2; })},
+      {"EVERY_OTHER", shuffle_indices(n, [&](int64_t lane) { return 2 * lane + 2 * lane / n; })},
       {"EVEN_BLOCKS", shuffle_indices(n, even)},
       {"ODD_BLOCKS", shuffle_indices(n, [&](int64_t lane) { return even(lane) + 4; })},
   };

@@ -138,6 +138,11 @@ real uir_vat_least(real x, real least) { return uir_vpick(x <= least, least, x);
 
 whole uir_vbitcast(real x) { return uir_vpick_i32(x == x, (whole)x, uir_vsplat_i32(0x7fc00000)); }
 
+real uir_valternate(const float *at) {
+  // The second vector ends at the last element that is wanted.
+  return UIR_SHUFFLE(*(const real *)at, *(const real *)(at + LANES - 1), EVERY_OTHER);
+}
+
 real uir_vgather(const float *from, whole at) {
   real x = {0};
   for (int lane = 0; lane < LANES; lane++) x[lane] = from[at[lane]];

@@ -17,6 +17,7 @@ class Explainer {
     for (const auto& [loop, workers] : plan_.storage.workers)
       say(loop, fmt::format("runs on at most {} workers", workers.count));
     for (const auto& [loop, vector] : plan_.vectors.loops) say(loop, on_upcast(loop, vector));
+    for (NodeId read : plan_.vectors.alternates) say(read, "is shuffled out of two vectors");
     for (NodeId read : plan_.vectors.gathers) say(read, "is gathered a lane at a time");
     for (const auto& [loop, streams] : plan_.prefetches.streams) {
       for (const Stream& stream : streams) {

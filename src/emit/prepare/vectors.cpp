@@ -62,7 +62,9 @@ class Vectorizer {
   void accept(const Statement& loop, VectorKind kind, int64_t step) {
     result_.loops[loop.node] = {kind, step};
     for (NodeId id : varying_) {
-      if (graph_[id].op == Op::Read && !is_contiguous(id, loop.node)) result_.gathers.insert(id);
+      if (graph_[id].op != Op::Read || is_contiguous(id, loop.node)) continue;
+      const bool alternates = graph_[id].dtype == DType::F32 && has_stride(id, loop.node, 2);
+      (alternates ? result_.alternates : result_.gathers).insert(id);
     }
   }
 
@@ -125,9 +127,11 @@ class Vectorizer {
     }
   }
 
-  bool is_contiguous(NodeId access, NodeId lane) const {
+  bool is_contiguous(NodeId access, NodeId lane) const { return has_stride(access, lane, 1); }
+
+  bool has_stride(NodeId access, NodeId lane, int64_t stride) const {
     const Linear& offset = plan_.offset(access);
-    return offset.scale_of(lane) == 1 &&
+    return offset.scale_of(lane) == stride &&
            std::ranges::none_of(offset.terms, [&](const Linear::Term& term) {
              return term.atom != lane && result_.varies[term.atom];
            });

@@ -36,7 +36,8 @@ struct Vectors {
   std::set<NodeId> holders;      // the loops that are vector code, or have some in them
   // Whether a node differs between the lanes of the vector loop that it is in.
   std::vector<bool> varies;
-  std::set<NodeId> gathers;  // the reads that vary, but whose lanes are not next to each other
+  std::set<NodeId> alternates;  // the reads that take every other element
+  std::set<NodeId> gathers;     // the others that vary, but whose lanes are not next to each other
 };
 
 Vectors vectorize(const Plan& plan);

@@ -86,6 +86,8 @@ Expr Values::load(NodeId read) {
   const Node& node = graph_[read];
   if (!node.is_scalar()) return address(storage_of(node), plan_.offset(read));
   if (is_vector(read) && plan_.vectors.gathers.contains(read)) return gather(read);
+  if (is_vector(read) && plan_.vectors.alternates.contains(read))
+    return operators_.lane_helper("uir_valternate", node.dtype, {first_lane(read)});
   if (is_vector(read) && node.dtype == DType::Bool)
     return {operators_.helper("uir_vtruth", {first_lane(read)}).text, Binding::Primary, true};
   const std::string_view guard = row_of(plan_.instructions[read]).scalar;
@@ -117,7 +119,11 @@ Expr Values::place(NodeId access) {
 Expr Values::first_lane(NodeId access) {
   const NodeId storage = storage_of(graph_[access]);
   std::optional<Expr> start = sum(rebased(storage, plan_.offset(access)).without(lanes_.loop));
-  if (lanes_.first) start = start ? infix(*start, "+", *lanes_.first) : lanes_.first;
+  if (lanes_.first) {
+    const int64_t stride = plan_.offset(access).scale_of(lanes_.loop);
+    const Expr skipped = stride == 1 ? *lanes_.first : infix(*lanes_.first, "*", integer(stride));
+    start = start ? infix(*start, "+", skipped) : skipped;
+  }
   return scope_.address(storage, start);
 }
 

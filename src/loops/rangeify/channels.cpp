@@ -6,6 +6,7 @@ namespace uir {
 namespace {
 
 constexpr int64_t kFewestChannels = 8;
+constexpr int64_t kLeastTransposed = 4096;  // elements
 
 // Some neighbouring axes of a row-major tensor: their least stride, and that of the axis above.
 struct Channels {
@@ -34,6 +35,11 @@ std::vector<Link> links_of(const Layout& layout) {
   return links;
 }
 
+std::vector<Link> reversed(std::vector<Link> links) {
+  for (Link& link : links) std::swap(link.from, link.to);
+  return links;
+}
+
 // A view may merge the channels with other axes, or split and shuffle them.
 Channels follow(Channels channels, const std::vector<Link>& links) {
   Channels result;
@@ -51,17 +57,18 @@ Channels follow(Channels channels, const std::vector<Link>& links) {
 class Finder {
  public:
   Finder(const Graph& graph, const std::vector<bool>& is_constant)
-      : graph_(graph), is_constant_(is_constant), channels_(graph.size()) {}
+      : graph_(graph), is_constant_(is_constant), channels_(graph.size()), rows_(graph.size()) {}
 
   std::map<NodeId, Layout> run() && {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (graph_[id].is_scalar() || !graph_[id].is_value() || is_constant_[id]) continue;
       const Channels found = find(id);
       if (found.fit(graph_[id].size())) channels_[id] = found;
+      if (graph_[id].size() >= kLeastTransposed) rows_[id] = find_rows(id);
     }
     std::map<NodeId, Layout> layouts;
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      const auto [stride, end] = channels_[id];
+      const auto [stride, end] = channels_[id].exist() ? channels_[id] : rows_[id];
       if (stride <= 1 || end / stride < kFewestChannels) continue;
       layouts[id].axes = {
           {graph_[id].size() / end, end}, {end / stride, 1}, {stride, end / stride}};
@@ -82,18 +89,48 @@ class Finder {
     return inherited == node.operands.end() ? Channels() : channels_[*inherited];
   }
 
+  // Where a permute has taken the rows of its operand.
+  Channels find_rows(NodeId id) const {
+    const Node& node = graph_[id];
+    if (node.op == Op::Permute) {
+      const std::vector<Link> links = links_of(*layout_of(graph_, id));
+      if (rows_[node.operands[0]].exist()) {
+        const Channels moved = follow(rows_[node.operands[0]], links);
+        return moved.fit(node.size()) ? moved : Channels();
+      }
+      const auto row = std::ranges::find(links, 1, [](const Link& x) { return x.from.stride; });
+      return row == links.end() ? Channels() : row->to;
+    }
+    if (!is_elementwise(node.op) && node.op != Op::Reshape) return {};
+    Channels rows;
+    for (NodeId operand : node.operands) {
+      if (graph_[operand].op == Op::Expand) continue;
+      if (!rows_[operand].exist()) return {};
+      rows = rows_[operand];
+    }
+    return rows;
+  }
+
   std::optional<Channels> of_product(const Node& reduce) {
-    const Node& product = graph_[beneath_reshapes(graph_, reduce.operands[0])];
+    const NodeId terms = beneath_reshapes(graph_, reduce.operands[0]);
+    const bool is_permuted = graph_[terms].op == Op::Permute;
+    const Node& product = graph_[is_permuted ? graph_[terms].operands[0] : terms];
     if (product.op != Op::Mul) return std::nullopt;
     const size_t side = is_constant_[product.operands[0]] ? 0 : 1;
     const NodeId weights = beneath_reshapes(graph_, product.operands[side]);
     if (!is_constant_[weights] || graph_[weights].op != Op::Expand) return std::nullopt;
     const std::vector<Link> varying = links_of(*layout_of(graph_, weights));
-    if (varying.empty()) return std::nullopt;
-    const Channels wanted{varying.front().to.stride,
-                          std::min(varying.front().to.end, reduce.size())};
-    if (wanted.stride < wanted.end) ask_of(product.operands[1 - side], wanted);
-    return wanted.stride < wanted.end ? wanted : Channels();
+    const std::vector<Link> permutation =
+        is_permuted ? links_of(*layout_of(graph_, terms)) : std::vector<Link>();
+    for (const Link& link : varying) {
+      Channels wanted = is_permuted ? follow(link.to, permutation) : link.to;
+      if (!wanted.exist() || wanted.stride >= reduce.size()) continue;  // it is folded
+      wanted.end = std::min(wanted.end, reduce.size());
+      ask_of(product.operands[1 - side],
+             is_permuted ? follow(wanted, reversed(permutation)) : wanted);
+      return wanted;
+    }
+    return varying.empty() ? std::nullopt : std::optional(Channels());
   }
 
   // A depthwise convolution reads along its channels too.
@@ -102,9 +139,7 @@ class Finder {
       channels_[id] = wanted;
       const std::optional<Layout> layout = layout_of(graph_, id);
       if (!layout) return;
-      std::vector<Link> links = links_of(*layout);
-      for (Link& link : links) std::swap(link.from, link.to);
-      wanted = follow(wanted, links);
+      wanted = follow(wanted, reversed(links_of(*layout)));
       id = layout->source;
     }
   }
@@ -112,6 +147,7 @@ class Finder {
   const Graph& graph_;
   const std::vector<bool>& is_constant_;
   std::vector<Channels> channels_;
+  std::vector<Channels> rows_;
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 // which row-major order puts outermost. So its result moves that axis innermost, and so does all
 // that is computed from it. Each layer then hands the next one full vectors, however small the maps
 // are.
+//
+// Any other value that is computed from a permuted one keeps the rows of that one together.
 #pragma once
 
 #include <map>

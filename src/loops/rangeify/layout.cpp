@@ -2,25 +2,12 @@
 
 #include <algorithm>
 
+#include "loops/rangeify/taps.h"
+
 namespace uir {
 namespace {
 
 bool is_padded(const Layout::Axis& axis) { return axis.before != 0 || axis.after != 0; }
-
-Layout merged(Layout layout) {
-  std::vector<Layout::Axis> axes;
-  for (const Layout::Axis& axis : layout.axes) {
-    if (axis.extent == 1) continue;
-    if (!axes.empty() && !is_padded(axes.back()) && !is_padded(axis) &&
-        axes.back().stride == axis.stride * axis.extent) {
-      axes.back() = {axes.back().extent * axis.extent, axis.stride};
-    } else {
-      axes.push_back(axis);
-    }
-  }
-  layout.axes = std::move(axes);
-  return layout;
-}
 
 // A window or an index: the operands after the first move along the source's leading axes.
 Layout slice_layout(const Graph& graph, const Node& node) {
@@ -61,65 +48,22 @@ Layout movement_layout(const Graph& graph, const Node& node) {
   return merged(layout);
 }
 
-// Axes whose steps visit exactly these offsets, in order.
-std::optional<std::vector<Layout::Axis>> grid_through(Shape offsets) {
-  std::vector<Layout::Axis> axes;
-  while (offsets.size() > 1) {
-    const int64_t stride = offsets[1] - offsets[0];
-    size_t run = 2;
-    while (run < offsets.size() && offsets[run] - offsets[run - 1] == stride) ++run;
-    if (offsets.size() % run != 0) return std::nullopt;
-    Shape starts;
-    for (size_t i = 0; i < offsets.size(); ++i) {
-      if (i % run == 0) starts.push_back(offsets[i]);
-      if (i % run != 0 && offsets[i] - offsets[i - 1] != stride) return std::nullopt;
-    }
-    axes.insert(axes.begin(), {static_cast<int64_t>(run), stride});
-    offsets = std::move(starts);
-  }
-  return axes;
-}
-
-bool is_slice(const Node& node) {
-  return !node.is_scalar() && (node.op == Op::Window || node.op == Op::Index);
-}
-
-// Where `id` starts in the source of the slice `like`, if it is a slice of the same kind.
-std::optional<int64_t> tap_start(const Graph& graph, NodeId id, const Node& like) {
-  const Node& tap = graph[id];
-  if (tap.op == like.op && tap.operands[0] == like.operands[0] &&
-      same_shape(tap.shape, like.shape)) {
-    const Layout layout = slice_layout(graph, tap);
-    return layout.shifts.empty() ? std::optional(layout.start) : std::nullopt;
-  }
-  // Simplify turns the window that cuts a pad off again into the pad's operand.
-  const Node& source = graph[like.operands[0]];
-  const bool is_interior = source.op == Op::Pad && like.op == Op::Window &&
-                           beneath_reshapes(graph, source.operands[0]) == id &&
-                           same_shape(graph[source.operands[0]].shape, like.shape);
-  return is_interior ? std::optional(interior_of(graph, source).start) : std::nullopt;
-}
-
-std::optional<Layout> taps_layout(const Graph& graph, const Node& stack) {
-  const auto slice = std::ranges::find_if(
-      stack.operands, [&](NodeId id) { return is_slice(graph[beneath_reshapes(graph, id)]); });
-  if (slice == stack.operands.end()) return std::nullopt;
-  const Node& like = graph[beneath_reshapes(graph, *slice)];
-  Shape offsets;
-  for (NodeId operand : stack.operands) {
-    const std::optional<int64_t> start = tap_start(graph, beneath_reshapes(graph, operand), like);
-    if (!start) return std::nullopt;
-    offsets.push_back(*start);
-  }
-  const auto grid = grid_through(offsets);
-  if (!grid) return std::nullopt;
-  Layout layout = slice_layout(graph, like);
-  layout.start = offsets.front();
-  layout.axes.insert(layout.axes.begin(), grid->begin(), grid->end());
-  return merged(layout);
-}
-
 }  // namespace
+
+Layout merged(Layout layout) {
+  std::vector<Layout::Axis> axes;
+  for (const Layout::Axis& axis : layout.axes) {
+    if (axis.extent == 1) continue;
+    if (!axes.empty() && !is_padded(axes.back()) && !is_padded(axis) &&
+        axes.back().stride == axis.stride * axis.extent) {
+      axes.back() = {axes.back().extent * axis.extent, axis.stride};
+    } else {
+      axes.push_back(axis);
+    }
+  }
+  layout.axes = std::move(axes);
+  return layout;
+}
 
 std::optional<Layout> layout_of(const Graph& graph, NodeId id) {
   const Node& node = graph[id];

@@ -17,6 +17,8 @@ struct Layout {
     int64_t stride;
     int64_t before = 0;  // zeros that a pad adds
     int64_t after = 0;
+
+    friend bool operator==(const Axis&, const Axis&) = default;
   };
   // A scalar, known only at run time, that moves the source by `stride` and is from 0 to `last`.
   struct Shift {
@@ -30,6 +32,8 @@ struct Layout {
   std::vector<Shift> shifts;
   int64_t start = 0;
 };
+
+Layout merged(Layout layout);
 
 // Also covers index, a reduce over one element, and a stack of evenly spaced windows of one value
 // (the taps of a convolution). Other nodes have none.

@@ -50,6 +50,7 @@ class Planner {
         cost_(graph_.size()),
         is_table_(graph_.size()),
         view_depth_(graph_.size()),
+        is_epilogue_(graph_.size()),
         is_constant_(graph_.size()),
         largest_source_(graph_.size()),
         most_constant_elements_(most_constant_elements(nest.program)),
@@ -65,6 +66,8 @@ class Planner {
   Plan run() && {
     if (nest_.program.has_constants()) find_constant_values();
     for (NodeId id = 0; id < graph_.size(); ++id) measure(id);
+    find_epilogues();
+    plan_.layouts = channels_last_layouts(graph_, is_constant_);
     for_each_statement(nest_.body, [&](NodeId id) {
       if (graph_[id].op != Op::Read) plan_.lowering[id] = Lowering::Kept;
     });
@@ -74,7 +77,7 @@ class Planner {
         decide(id);
     }
     time_kernels(nest_, timeline_, reads_own_results_, plan_);
-    if (nest_.program.has_constants()) choose_layouts();
+    keep_layouts_of_temporaries();
     return std::move(plan_);
   }
 
@@ -92,8 +95,21 @@ class Planner {
     }
   }
 
-  void choose_layouts() {
-    plan_.layouts = channels_last_layouts(graph_, is_constant_);
+  void find_epilogues() {
+    std::vector<uint32_t> users(graph_.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      for (NodeId operand : graph_[id].operands) ++users[operand];
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      const auto goes_on = [&](NodeId x) { return is_epilogue_[x] && users[x] == 1; };
+      const bool keeps_elements = is_elementwise(node.op) || node.op == Op::Reshape;
+      is_epilogue_[id] =
+          node.op == Op::Reduce || (keeps_elements && std::ranges::any_of(node.operands, goes_on));
+    }
+  }
+
+  void keep_layouts_of_temporaries() {
     for (NodeId value : observed_values(nest_.program)) plan_.layouts.erase(value);
     std::erase_if(plan_.layouts, [&](const auto& entry) {
       return plan_.lowering[entry.first] != Lowering::Stored || graph_[entry.first].op == Op::Read;
@@ -258,7 +274,10 @@ class Planner {
   const char* need_to_store(NodeId id, const Walks& walks) const {
     if (plan_.lowering[id] == Lowering::Stored) return "an assert or %out needs all of it";
     if (graph_[id].op == Op::Stage) return "stage asks for that";
-    return walks.size() > kMostWalks ? "it is used in many different ways" : nullptr;
+    // The operand of an expand is as widely used, and is smaller.
+    return walks.size() > kMostWalks && graph_[id].op != Op::Expand
+               ? "it is used in many different ways"
+               : nullptr;
   }
 
   const char* reason_to_store(NodeId id, const Walks& walks) const {
@@ -271,6 +290,9 @@ class Planner {
     if (node.op == Op::Stack && !walks[0].bare) return "each operand needs loops of its own";
     if (node.op == Op::Reduce && has_reduce_[walks[0].kernel])
       return "its user already has a reduce";
+    if (node.op == Op::Reduce && plan_.layouts.contains(id) &&
+        write_of_kernel_.contains(walks[0].kernel))
+      return "it is computed channels-last, and then transposed";
     return nullptr;
   }
 
@@ -282,7 +304,7 @@ class Planner {
   }
 
   bool is_cheap(NodeId id) const {
-    return graph_[id].op != Op::Reduce && graph_[id].op != Op::Stack && cost_[id] <= kCheap;
+    return !is_epilogue_[id] && graph_[id].op != Op::Stack && cost_[id] <= kCheap;
   }
 
   bool is_too_large(const Node& node) const {
@@ -362,6 +384,7 @@ class Planner {
   std::vector<uint8_t> cost_;
   std::vector<bool> is_table_;
   std::vector<uint8_t> view_depth_;  // movement ops down to a read or a scalar; 0 if not a view
+  std::vector<bool> is_epilogue_;    // a reduce, or what could be done in the kernel of one
   std::vector<bool> is_constant_;    // only in a program that has constants
   std::vector<int64_t> largest_source_;
   const int64_t most_constant_elements_;

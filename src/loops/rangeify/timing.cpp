@@ -1,6 +1,7 @@
 #include "loops/rangeify/timing.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "loops/rangeify/layout.h"
 
@@ -43,10 +44,44 @@ class Timer {
       const Span evaluated = settle(id);
       for (NodeId input : inputs_of(id)) uses_[input].include(evaluated);
     }
-    for (auto& [time, nodes] : plan_.due) std::ranges::reverse(nodes);
+    const std::vector<size_t> rank = ranks();
+    for (auto& [time, nodes] : plan_.due)
+      std::ranges::sort(nodes, {}, [&](NodeId id) { return rank[id]; });
   }
 
  private:
+  // An order with inputs first, and of those the larger temporaries last. Those then go straight
+  // to their user, and the tiler can fuse the two.
+  std::vector<size_t> ranks() const {
+    std::vector<uint64_t> scale(graph_.size());  // of the largest temporary that a use reads
+    std::vector<std::vector<NodeId>> inputs(graph_.size());
+    std::vector<bool> has_user(graph_.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (plan_.lowering[id] == Lowering::Unused) continue;
+      inputs[id] = inputs_of(id);
+      std::ranges::reverse(inputs[id]);
+      std::ranges::stable_sort(inputs[id], std::greater(), [&](NodeId x) { return scale[x]; });
+      for (NodeId input : inputs[id]) has_user[input] = true;
+      if (!inputs[id].empty()) scale[id] = scale[inputs[id].front()];
+      if (has_kernel(id)) scale[id] = std::bit_floor(static_cast<uint64_t>(graph_[id].size()));
+    }
+    std::vector<size_t> rank(graph_.size());
+    size_t count = 0;
+    for (NodeId root = 0; root < graph_.size(); ++root) {
+      for (std::vector<NodeId> path(has_user[root] ? 0 : 1, root); !path.empty();) {
+        std::vector<NodeId>& left = inputs[path.back()];
+        if (left.empty()) {
+          if (rank[path.back()] == 0) rank[path.back()] = ++count;
+          path.pop_back();
+        } else {
+          path.push_back(left.back());
+          left.pop_back();
+        }
+      }
+    }
+    return rank;
+  }
+
   bool is_tensor_read(NodeId id) const {
     return graph_[id].op == Op::Read && !graph_[id].is_scalar();
   }

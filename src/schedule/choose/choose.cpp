@@ -104,17 +104,20 @@ size_t Chooser::fusable_prefix(Kernels kernels) const {
            kernel.work() / alone->count <= machine_.work_per_element * elements_per_row(*alone);
   };
   if (kernels.size() == 1 || !can_join(kernels[0])) return 1;
-  size_t count = 1;
-  bool is_worthwhile = false;
-  for (; count < std::min<size_t>(kernels.size(), machine_.most_fused); ++count) {
-    if (!feeds(around_.graph, kernels.first(count), kernels[count]) || !can_join(kernels[count]))
-      break;
+  size_t fused = 1;
+  for (size_t count = 1; count < std::min<size_t>(kernels.size(), machine_.most_fused); ++count) {
+    const bool is_fed = feeds(around_.graph, kernels.first(count), kernels[count]);
+    // The borders of a pad lie between its inside and its user.
+    const bool is_border =
+        kernels[count].outputs.front().storage == kernels[count - 1].outputs.front().storage;
+    if ((!is_fed && !is_border) || !can_join(kernels[count])) break;
     const std::optional<Rows> rows =
         find_rows(around_.graph, around_.bounds, kernels.first(count + 1));
     if (!rows) break;
-    is_worthwhile = elements_per_row(*rows) * rows->count > 2 * machine_.second_cache;
+    if (is_fed && elements_per_row(*rows) * rows->count > 2 * machine_.second_cache)
+      fused = count + 1;
   }
-  return is_worthwhile ? count : 1;
+  return fused;
 }
 
 std::vector<Schedule> Chooser::choose(Kernels kernels) const {

@@ -1,8 +1,10 @@
 // Folds without reuse, which read each element once. What matters is which way their reads run.
 #include <algorithm>
+#include <bit>
 
 #include <fmt/core.h>
 
+#include "loops/nest/nest.h"
 #include "schedule/choose/script.h"
 
 namespace uir::tiler {
@@ -75,20 +77,61 @@ std::string fold_one_row_in_parts(Script& script) {
   return "is folded in interleaved parts";
 }
 
+// The rows of a pool or a depthwise convolution are short, and may take every other element. The
+// last tile of a row steps back over the one before it, and a tile may be less than a vector.
+Remark fold_windows(Script& script) {
+  const Kernel& kernel = script.kernel();
+  const Machine& machine = script.machine;
+  const Dependences& dependences = script.dependences();
+  const std::optional<Dim> columns = dependences.contiguous_dim();
+  if (kernel.folded.empty() || !columns || columns->trips < machine.fewest_lanes ||
+      !dependences.depends(kernel.update, *columns))
+    return std::nullopt;
+  const auto is_near = [&](NodeId read) {
+    return dependences.is_easy(read, *columns) ||
+           (script.graph[read].dtype == DType::F32 &&
+            dependences.stride(offset_of(script.graph[read]), *columns) == 2);
+  };
+  if (!std::ranges::all_of(reads_under(script.graph, kernel, kernel.body()), is_near))
+    return std::nullopt;
+
+  const auto lanes = std::min(
+      machine.lanes, static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(columns->trips))));
+  const int64_t vectors = blocks_in(columns->trips, lanes);
+  const int64_t per_tile =
+      blocks_in(vectors, blocks_in(vectors, std::min(machine.chains, columns->trips / lanes)));
+  // More rows make up the independent sums that short ones lack.
+  const DimList rows = without(kernel.kept, *columns);
+  Names strip;
+  if (!rows.empty() && 2 * per_tile <= machine.chains) {
+    const int64_t height = even_block(rows.back().trips, 1, machine.chains / per_tile);
+    strip = script.rename_and_split(rows.back().name, height, "ib", "row");
+  }
+  const Names jb = script.split(columns->name, per_tile * lanes, "jb", script.overlap());
+  Names tile = script.rename_and_split(columns->name, lanes, "v", "lane");
+  if (!strip.empty()) tile.insert(tile.begin(), strip.back());
+  script.upcast(tile);
+  script.order(jb + names_of(kernel.folded) + tile);
+  return fmt::format("folds {} columns at a time", per_tile * lanes);
+}
+
 }  // namespace
 
 Remark choose_for_column_fold(Script& script) {
   const Kernel& kernel = script.kernel();
   const Machine& machine = script.machine;
-  const auto columns = std::ranges::find_if(kernel.kept, [&](const Dim& dim) {
-    return !kernel.folded.empty() && dim.trips >= machine.lanes &&
-           script.dependences().depends(kernel.update, dim) &&
-           script.dependences().are_easy(kernel.body(), dim);
-  });
-  if (columns == kernel.kept.end()) return std::nullopt;
-
   // With few steps there are few rows to stream at once, so the sums can stay in registers.
   const bool is_short = trips_of(kernel.folded) <= 2 * machine.lanes;
+  const Dependences& dependences = script.dependences();
+  const auto columns = std::ranges::find_if(kernel.kept, [&](const Dim& dim) {
+    return !kernel.folded.empty() && dim.trips >= machine.lanes &&
+           dependences.depends(kernel.update, dim) && dependences.are_easy(kernel.body(), dim);
+  });
+  if (columns == kernel.kept.end() || (is_short && columns->trips % machine.lanes != 0)) {
+    if (const Remark remark = fold_windows(script)) return remark;
+    if (columns == kernel.kept.end()) return std::nullopt;
+  }
+
   const int64_t block =
       even_block(columns->trips, machine.lanes,
                  is_short ? machine.chains * machine.lanes : machine.column_block);

@@ -21,6 +21,8 @@ struct Machine {
   int64_t chains = 4;      // independent vectors, enough to hide the latency of an add
   int64_t most_rows = 12;  // of a register tile
   int64_t cache_line = 16;
+  int64_t cache_ways = 8;
+  int64_t fewest_lanes = 4;  // that a C compiler makes a vector of
   // Rows that are a multiple of this far apart compete for the same few places in a cache.
   int64_t clashing_stride = 128;
   // How many elements a block may touch, and still be in that level of cache when next needed.

@@ -100,6 +100,16 @@ class WeightsChooser {
     return static_cast<double>(std::max({height * vectors, loads, 2 * machine_.chains}) + 1) / 2;
   }
 
+  // From the caches: rows may clash in the first, and a panel may not fit in the second. Other
+  // things being equal, the usual width suits the most CPUs.
+  double slowdown_of(const Tile& tile) const {
+    const int64_t panel = trips_of(kernel_.folded) * tile.vectors * machine_.lanes;
+    const bool is_reread = trips_of(rows_) > tile.height;
+    return (tile.height > machine_.cache_ways ? 1.05 : 1) *
+           (is_reread && panel > 3 * machine_.second_cache ? 1.1 : 1) *
+           (tile.vectors == machine_.registers / 8 ? 1 : 1.03);
+  }
+
   Tile best_tile() const {
     const int64_t rows = rows_.empty() ? 1 : rows_.back().trips;
     const int64_t all = blocks_in(columns_.trips, machine_.lanes);
@@ -117,8 +127,9 @@ class WeightsChooser {
         const auto strip = [&](int64_t height) {
           return static_cast<double>(all / v) * cycles_of(height, v) + cycles_of(height, all % v);
         };
-        const double cycles = static_cast<double>(rows / h) * strip(h) + strip(rows % h);
-        if (cycles < least * 0.99) std::tie(least, best) = std::pair(cycles, Tile{h, v});
+        const double cycles =
+            (static_cast<double>(rows / h) * strip(h) + strip(rows % h)) * slowdown_of({h, v});
+        if (cycles < least) std::tie(least, best) = std::pair(cycles, Tile{h, v});
       }
     }
     return best;
