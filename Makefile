@@ -53,10 +53,10 @@ soak: ## run the tests of random schedules and of the size limit for much longer
 	UIR_SCHEDULES=10000 $(BUILD)/tests/test-schedule --gtest_filter='RandomSchedules.*'
 	UIR_NETWORKS=1000 UIR_BIN=$(abspath $(BUILD))/bin bats --filter 'random networks' tests/cli/size_limit.bats
 
-bench: ## time the kernels and the compiler, or only ARGS='softmax --variant=exact'
-	@$(need) build bench
+bench: ## time the kernels, the models and the compiler, or only kernels: ARGS='softmax --variant=exact'
+	@$(need) build bench example
 	@$(configure)
-	@$(build) --target tools bench-kernels
+	@$(build) --target tools bench-kernels $(if $(ARGS),,torch-python)
 	@bench/run.sh $(BUILD) $(ARGS)
 
 train: ## train a network on Fashion-MNIST; ARGS='--epochs=3 --fast-math'

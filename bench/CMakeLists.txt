@@ -5,7 +5,7 @@ if(OPENBLAS_LIBRARY AND ONEDNN_LIBRARY)
   file(GLOB sources CONFIGURE_DEPENDS "*.cpp")
   add_executable(bench-kernels EXCLUDE_FROM_ALL ${sources})
   set_target_properties(bench-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  target_link_libraries(bench-kernels PRIVATE driver ${OPENBLAS_LIBRARY} ${ONEDNN_LIBRARY})
+  target_link_libraries(bench-kernels PRIVATE driver nlohmann_json::nlohmann_json ${OPENBLAS_LIBRARY} ${ONEDNN_LIBRARY})
   # Some of the peers' work, such as a relu after a product, is in loops of ours.
   set_source_files_properties(openblas.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()

@@ -24,24 +24,21 @@ microseconds() {
   echo $((${EPOCHREALTIME/./} - start))
 }
 
-# row WHAT MEASURED RATIO TARGET
-row() {
-  local mark=''
-  awk "BEGIN { exit !($3 > $4) }" && mark=†
-  printf '| %-52s | %-24s | %-7s | %-7s |\n' "$1" "$2" "$3$mark" "$4"
-}
+# row WHAT MEASURED FIGURE
+row() { printf '| %s | %s | %s |\n' "$@"; }
 
-# compare WHAT TARGET RUNS COMMAND BASELINE: the two commands take turns.
+median() { printf '%s\n' "$@" | sort -n | sed -n "$((($# + 1) / 2))p"; }
+
+# compare WHAT RUNS COMMAND BASELINE: the two commands take turns.
 compare() {
-  local run time best=$((1 << 62)) best_base=$((1 << 62))
-  for ((run = 0; run < $3; run++)); do
-    time=$(microseconds "$4")
-    best=$((time < best ? time : best))
-    time=$(microseconds "$5")
-    best_base=$((time < best_base ? time : best_base))
+  local run times=() bases=() time base
+  for ((run = 0; run < $2; run++)); do
+    times+=("$(microseconds "$3")")
+    bases+=("$(microseconds "$4")")
   done
-  row "$1" "$(awk "BEGIN { printf \"%.1f ms, %.1f ms\", $best / 1000, $best_base / 1000 }")" \
-    "$(awk "BEGIN { printf \"%.1f\", $best / $best_base }")" "$2"
+  time=$(median "${times[@]}") base=$(median "${bases[@]}")
+  row "$1" "$(awk "BEGIN { printf \"%.1f ms, %.1f ms\", $time / 1000, $base / 1000 }")" \
+    "$(awk "BEGIN { printf \"%.1f\", $time / $base }")"
 }
 
 # peak_memory FILE STATEMENTS: the hungriest tool, as the file goes down the pipe.
@@ -53,24 +50,24 @@ peak_memory() {
     kilobytes=$(<"$work/peak")
     if ((kilobytes > most)); then most=$kilobytes hungriest=uir-$stage; fi
   done
-  row 'bytes a statement on that file, in any tool' "$hungriest, $((most / 1024)) MiB" $((most * 1024 / $2)) 500
+  row 'bytes a statement on that file, in any tool' "$hungriest, $((most / 1024)) MiB" $((most * 1024 / $2))
 }
 
-printf '| %-52s | %-24s | %-7s | %-7s |\n' what measured figure 'at most'
-printf '| %-52s | %-24s | %-7s | %-7s |\n' --- --- --- ---
+row what measured figure
+row --- --- ---
 
 mlc=$(printf %q "$bin/mlc.sh")
 small=$(printf %q "$here/classifier.uir")
-compare 'render of 50 statements, over a pipe of 8 cats' 2 40 \
+compare 'render of 50 statements, over a pipe of 8 cats' 41 \
   "$mlc render $small" "bash -c 'cat \"\$0\" | cat | cat | cat | cat | cat | cat | cat' $small"
 
 million=$(generate statements 1000000)
-compare 'run of a million scalar statements, over sort' 10 3 \
+compare 'run of a million scalar statements, over sort' 3 \
   "$mlc run $million" "sort --parallel=1 $million"
 peak_memory "$million" 1000000
 
 for case in statements:20000 stores:5000 kernels:100; do
   kind=${case%:*} count=${case#*:}
-  compare "render of $((10 * count)) $kind, over $count" 15 3 \
+  compare "render of $((10 * count)) $kind, over $count" 3 \
     "$mlc render -w $(generate "$kind" $((10 * count)))" "$mlc render -w $(generate "$kind" "$count")"
 done

@@ -5,12 +5,13 @@
 #include <filesystem>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "driver/cli/help.h"
 #include "driver/cli/tool.h"
 #include "ir/error.h"
+#include "measure.h"
 #include "peers.h"
-#include "report.h"
 #include "support/files.h"
 
 namespace uir::bench {
@@ -64,35 +65,41 @@ std::vector<Variant> selected_variants(const std::vector<std::string>& names) {
   return variants;
 }
 
+void print_line(const Workload& workload, const Result& result) {
+  const Seconds& first = result.runs.front();
+  fmt::print("{:24} {:10} {:7.3f} ms", workload.name, result.peer, first.at("peer") * 1e3);
+  for (const Variant& variant : kVariants) {
+    if (const std::string name(variant.name); first.contains(name))
+      fmt::print("  {} {:.3g}", name, speed_of(result, name));
+  }
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
 int run(const Selection& selection, Setup setup) {
   const std::vector<Workload> workloads = selected_workloads(selection);
   setup.variants = selected_variants(selection.variants);
   fs::create_directories(setup.folder);
 
-  std::string table;
-  const auto say = [&](const std::string& lines) {
-    fmt::print("{}", lines);
-    std::fflush(stdout);
-    table += lines;
-  };
-  say(fmt::format("Peers: {} and {}.\n\n{}", start_openblas(), start_onednn(), table_heading()));
-  std::vector<Result> results;
+  const std::string peers = fmt::format("{} and {}", start_openblas(), start_onednn());
+  fmt::print("Speed relative to the faster of {}:\n", peers);
+  nlohmann::ordered_json results;
   bool all_right = true;
   for (const Workload& workload : workloads) {
     const bool own = selection.programs.empty();
     const std::string path =
         (own ? setup.folder : selection.programs) + "/" + workload.name + ".uir";
     if (own) write_file(path, program_for(workload));
-    const Result& result = results.emplace_back(measure(workload, path, setup));
-    say(table_row(result));
+    const Result result = measure(workload, path, setup);
+    results[workload.name] = {{"peer", result.peer}, {"runs", result.runs}};
+    print_line(workload, result);
     for (const std::string& fault : result.faults) {
       fmt::print(stderr, "FAILED {}, {}\n", workload.name, fault);
       all_right = false;
     }
   }
-  say("\n" + table_legend());
-  write_file(setup.folder + "/kernels.md", table);
-  write_file(setup.folder + "/kernels.svg", chart(results));
+  write_file(setup.folder + "/kernels.json",
+             nlohmann::ordered_json{{"peer", peers}, {"results", results}}.dump());
   return all_right ? cli::kOk : cli::kDiffers;
 }
 
@@ -113,9 +120,10 @@ int main(int argc, char** argv) {
               "measure only this; may be repeated");
   line.option("programs", "DIR", selection.programs, "take the .uir files of DIR, not our own");
   line.option("flag", "OPTION", setup.render_flags, "add an option to mlc.sh render");
-  line.option("seconds", "S", setup.seconds, "time each kernel for this long (default 0.5)");
+  line.option("seconds", "S", setup.seconds,
+              "time each kernel for this long in each run (default 0.2)");
   line.option("mlc", "FILE", setup.mlc, "the compiler (default ./mlc.sh)");
-  line.option("out", "DIR", setup.folder, "where the C, table and chart go (default build/bench)");
+  line.option("out", "DIR", setup.folder, "where the C and the figures go (default build/bench)");
   line.flag("help,h", help, "show this help");
   try {
     line.parse({argv + 1, argv + argc});

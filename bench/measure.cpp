@@ -32,6 +32,7 @@ void kernel(const float *restrict a, const float *restrict b, float *restrict y)
 
 // A result that may round differently must be this close, relative to the largest element.
 constexpr float kTolerance = 1e-4F;
+constexpr int kRuns = 3;
 
 // The buffers that every contender runs on, filled with the same random numbers in [-1, 1).
 class Data {
@@ -70,28 +71,32 @@ struct Contender {
   std::string name;
   std::function<void()> run;
   const Variant* variant = nullptr;  // null for a peer
-  size_t code_bytes = 0;
-  double best = INFINITY;
-  double spent = 0;
-
-  void time_once() {
-    const auto start = std::chrono::steady_clock::now();
-    run();
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    best = std::min(best, elapsed.count());
-    spent += elapsed.count();
-  }
 };
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 // They take turns, so that a slow spell of the machine falls on all of them. Within a turn a short
 // kernel runs many times, which warms the cache for it.
-void race(std::vector<Contender>& contenders, double seconds) {
+Seconds race(const std::vector<Contender>& contenders, double seconds) {
   constexpr int kTurns = 10;
+  std::map<std::string, std::vector<double>> calls;
+  Seconds spent;
   for (int turn = 1; turn <= kTurns; ++turn) {
-    for (Contender& contender : contenders) {
-      while (contender.spent < seconds * turn / kTurns) contender.time_once();
+    for (const auto& [name, run, variant] : contenders) {
+      while (spent[name] < seconds * turn / kTurns) {
+        const auto start = std::chrono::steady_clock::now();
+        run();
+        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+        spent[name] += calls[name].emplace_back(elapsed.count());
+      }
     }
   }
+  Seconds medians;
+  for (auto& [name, times] : calls) medians[name] = median(std::move(times));
+  return medians;
 }
 
 std::optional<std::string> first_fault(std::span<const float> got, std::span<const float> expected,
@@ -121,8 +126,8 @@ class Measurement {
       }
     }
     for (Peer& peer : peers()) enter({peer.name, peer.run});
-    race(contenders_, setup_.seconds);
-    for (const Contender& contender : contenders_) record(contender);
+    for (int i = 0; i < kRuns; ++i) result_.runs.push_back(race(contenders_, setup_.seconds));
+    keep_fastest_peer();
     return result_;
   }
 
@@ -140,7 +145,7 @@ class Measurement {
     write_file(fmt::format("{}/{}.{}.c", setup_.folder, workload_.name, variant.name),
                rendered.output);
     return {std::string(variant.name), load(rendered.output, {std::string(variant.compiler)}),
-            &variant, rendered.output.size()};
+            &variant};
   }
 
   std::function<void()> load(std::string_view code, std::vector<std::string> compiler) const {
@@ -165,7 +170,7 @@ class Measurement {
     const bool is_plain = contender.name == kVariants.front().name;
     if (expected_.empty() && !is_plain) recall_expected();
     data_.reset();
-    contender.time_once();
+    contender.run();
     if (is_plain) remember_expected();
     const bool exact = contender.variant != nullptr && contender.variant->flag != "--fast-math";
     if (const auto fault = first_fault(data_.result(), expected_, exact)) {
@@ -197,12 +202,15 @@ class Measurement {
                 std::min(bytes.size(), data_.result().size_bytes()));
   }
 
-  void record(const Contender& contender) {
-    if (contender.variant != nullptr) {
-      result_.variants[contender.variant->name] = {contender.best, contender.code_bytes};
-    } else if (result_.peer.empty() || contender.best < result_.peer_seconds) {
-      result_.peer = contender.name;
-      result_.peer_seconds = contender.best;
+  void keep_fastest_peer() {
+    for (Seconds& run : result_.runs) {
+      for (const auto& [name, call, variant] : contenders_) {
+        if (variant != nullptr) continue;
+        const double seconds = run.extract(name).mapped();
+        if (run.contains("peer") && run["peer"] <= seconds) continue;
+        run["peer"] = seconds;
+        result_.peer = name;
+      }
     }
   }
 
@@ -212,10 +220,16 @@ class Measurement {
   Data data_;
   std::vector<float> expected_;
   std::vector<Contender> contenders_;
-  Result result_{.workload = workload_};
+  Result result_;
 };
 
 }  // namespace
+
+double speed_of(const Result& result, const std::string& variant) {
+  std::vector<double> speeds;
+  for (const Seconds& run : result.runs) speeds.push_back(run.at("peer") / run.at(variant));
+  return median(speeds);
+}
 
 Result measure(const Workload& workload, const std::string& program_path, const Setup& setup) {
   return Measurement(workload, program_path, setup).run();

@@ -31,21 +31,20 @@ struct Setup {
   std::vector<std::string> render_flags;
   std::string folder = "build/bench";  // gets each program and its C
   std::vector<Variant> variants;
-  double seconds = 0.5;  // to spend on timing each variant and peer
+  double seconds = 0.2;  // to spend on each variant and peer, in a run
 };
 
-struct Timing {
-  double seconds = 0;  // the best of its runs
-  size_t code_bytes = 0;
-};
+using Seconds = std::map<std::string, double>;
 
 struct Result {
-  Workload workload;
   std::string peer;  // the fastest
-  double peer_seconds = 0;
-  std::map<std::string_view, Timing> variants;  // those that were built and right
+  // For each run, the median call of "peer" and of each variant that was built and right.
+  std::vector<Seconds> runs;
   std::vector<std::string> faults;
 };
+
+// Relative to the peer, as the median of the runs.
+double speed_of(const Result& result, const std::string& variant);
 
 Result measure(const Workload& workload, const std::string& program_path, const Setup& setup);
 

@@ -7,23 +7,25 @@ A NAME.uir beside it is compiled in the model's place. The tools must be on PATH
 import argparse
 import ctypes
 import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime  # type: ignore
+import onnxruntime  # type: ignore[import]
 
 Array = Any
 Figures = dict[str, float]
 TOLERANCE = 1e-4
-TURNS = 5
+TURNS = 3
 
 
 @dataclass
@@ -75,13 +77,16 @@ class Peer:
         self.session.run_with_iobinding(self.binding)
 
 
+def build(program: Path, stem: Path, variant: Variant) -> None:
+    subprocess.run(["mlc.sh", "render", program, "-w", "--name=net", f"--weights={stem}.weights",
+                    "-o", f"{stem}.c", *variant.flags], check=True)
+    subprocess.run([*variant.compiler, "-O2", "-shared", "-fPIC", "-pthread", f"{stem}.c",
+                    "-o", f"{stem}.so"], check=True)
+
+
 class Compiled:
-    def __init__(self, program: Path, stem: Path, variant: Variant, buffers: list[Array]) -> None:
-        code, weights, library = (stem.with_suffix(end) for end in (".c", ".weights", ".so"))
-        subprocess.run(["mlc.sh", "render", program, "-w", "--name=net", f"--weights={weights}",
-                        "-o", code, *variant.flags], check=True)
-        subprocess.run([*variant.compiler, "-O2", "-shared", "-fPIC", "-pthread", code,
-                        "-o", library], check=True)
+    def __init__(self, stem: Path, buffers: list[Array]) -> None:
+        weights, library = stem.with_suffix(".weights"), stem.with_suffix(".so")
         start = time.perf_counter()
         self.library = ctypes.CDLL(str(library))
         self.weights = np.memmap(weights, np.uint8, mode="r")
@@ -120,7 +125,7 @@ def race(contenders: dict[str, Callable[[], None]], seconds: float) -> Figures:
                 call()
                 times[name].append(time.perf_counter() - start)
             if "threads" in name:
-                time.sleep(0.1)  # until its workers have stopped spinning
+                time.sleep(0.05)  # until its workers have stopped spinning
     return {name: statistics.median(all_calls) for name, all_calls in times.items()}
 
 
@@ -131,13 +136,15 @@ def measure(model: Path, names: list[str], runs: int, seconds: float, work: Path
     if "threads" in names:
         contenders["peer-threads"] = Peer(model, inputs, 2)
     program = program_for(model, peer, inputs, work)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda name: build(program, work / name, VARIANTS[name]), names))
     outputs = [aligned(array) for array in peer.outputs]
     buffers = [aligned(inputs[port.name]) for port in peer.session.get_inputs()] + outputs
     result: dict[str, Any] = {"peer": {"first": peer.first_result}}
     for name in names:
         for output in outputs:
             output[...] = np.nan
-        ours = contenders[name] = Compiled(program, work / name, VARIANTS[name], buffers)
+        ours = contenders[name] = Compiled(work / name, buffers)
         for got, wanted in zip(outputs, peer.outputs, strict=True):
             if not np.abs(got - wanted).max() <= TOLERANCE * np.abs(wanted).max():
                 sys.exit(f"{model}: {name} differs from ONNX Runtime")
@@ -161,7 +168,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.25, help="for each variant, in a run")
     parser.add_argument("--json", type=Path, help="write all the figures to this file")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     onnxruntime.set_default_logger_severity(3)
     variants = options.variant or USUAL
     results = {}
@@ -172,7 +179,8 @@ def main() -> None:
         speeds = "  ".join(f"{variant} {speed(result, variant):.2f}" for variant in variants)
         print(f"{name:40} peer {result['runs'][0]['peer'] * 1e3:8.3f} ms  {speeds}", flush=True)
     if options.json:
-        options.json.write_text(json.dumps(results))
+        options.json.write_text(json.dumps({"peer": f"ONNX Runtime {onnxruntime.__version__}",
+                                            "results": results}))
 
 
 if __name__ == "__main__":

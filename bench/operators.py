@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx  # type: ignore
+import onnx  # type: ignore[import]
 from onnx import helper, numpy_helper
 
 Shape = tuple[int, ...]

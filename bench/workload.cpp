@@ -11,23 +11,21 @@ struct Family {
   std::string_view prefix;
   Kind kind;
   size_t size_count;
-  double exact_target;
-  double fast_math_target;
 };
 
 constexpr auto kFamilies = std::to_array<Family>({
-    {"gemm_", Kind::Gemm, 3, 0.45, 0.90},
-    {"gemm_at_", Kind::GemmAt, 3, 0.45, 0.90},
-    {"gemm_bt_", Kind::GemmBt, 3, 0.45, 0.90},
-    {"gemm_loops_", Kind::GemmLoops, 3, 0.45, 0.90},
-    {"linear_", Kind::Linear, 3, 0.45, 0.90},
-    {"conv2d_", Kind::Conv2d, 4, 0.42, 0.75},
-    {"attention_", Kind::Attention, 3, 0.55, 1.0},
-    {"matvec_", Kind::Matvec, 2, 0.80, 0.95},
-    {"softmax_", Kind::Softmax, 2, 0.80, 1.3},
-    {"layernorm_", Kind::Layernorm, 2, 0.75, 1.1},
-    {"transpose_", Kind::Transpose, 2, 1.0, 1.0},
-    {"chain_", Kind::Chain, 1, 0.95, 0.95},
+    {"gemm_", Kind::Gemm, 3},
+    {"gemm_at_", Kind::GemmAt, 3},
+    {"gemm_bt_", Kind::GemmBt, 3},
+    {"gemm_loops_", Kind::GemmLoops, 3},
+    {"linear_", Kind::Linear, 3},
+    {"conv2d_", Kind::Conv2d, 4},
+    {"attention_", Kind::Attention, 3},
+    {"matvec_", Kind::Matvec, 2},
+    {"softmax_", Kind::Softmax, 2},
+    {"layernorm_", Kind::Layernorm, 2},
+    {"transpose_", Kind::Transpose, 2},
+    {"chain_", Kind::Chain, 1},
 });
 
 constexpr auto kStandardNames = std::to_array<std::string_view>({
@@ -82,8 +80,7 @@ std::optional<Workload> workload_named(std::string_view name) {
     if (!stem.starts_with(family.prefix)) continue;
     std::vector<int64_t> sizes = parse_sizes(stem.substr(family.prefix.size()));
     if (sizes.size() != family.size_count) continue;
-    return Workload{std::string(name), family.kind,         std::move(sizes),
-                    in_10_411,         family.exact_target, family.fast_math_target};
+    return Workload{std::string(name), family.kind, std::move(sizes), in_10_411};
   }
   return std::nullopt;
 }

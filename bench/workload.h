@@ -33,16 +33,13 @@ struct Workload {
   Kind kind;
   std::vector<int64_t> sizes;
   bool in_10_411 = false;
-  // The speeds to reach, relative to the faster peer.
-  double exact_target = 0;
-  double fast_math_target = 0;
 
   std::vector<int64_t> buffer_sizes() const;
 };
 
 std::optional<Workload> workload_named(std::string_view name);
 
-// The ones that the targets were set for, then other sizes and layouts.
+// One of each kind, then other sizes and layouts.
 std::vector<Workload> standard_workloads();
 
 // The .uir text.

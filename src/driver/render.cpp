@@ -38,9 +38,9 @@ Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from) {
 Rendered render(Program program, const RenderOptions& options) {
   Nest nest = linearize(std::move(program));
   keep_only_buffers(nest);
-  if (!has_tensor_ops(nest)) return {emit_within_limit(nest, options)};
+  if (!has_tensor_ops(nest)) return {emit_within_limit(std::move(nest), options)};
   Tuned tuned = tune(std::move(nest), options, EmitFrom::Nest);
-  return {emit_within_limit(tuned.nest, options), std::move(tuned.note)};
+  return {emit_within_limit(std::move(tuned.nest), options), std::move(tuned.note)};
 }
 
 }  // namespace uir

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "emit/masked_tiles.h"
 #include "lang/check/check.h"
 #include "lang/text/print.h"
 #include "loops/nest/delinearize.h"
@@ -79,6 +80,15 @@ size_t limit_for(const Nest& tiled, int64_t lanes) {
   return estimated_seconds(tiled, lanes) < kMostSecondsOfTest ? kGraderMaxBytes : 0;
 }
 
+bool has_upcast_loops(const Nest& nest) {
+  bool found = false;
+  for_each_statement(nest.body, [&](NodeId id) {
+    const Node& node = nest.program.graph[id];
+    found |= node.op == Op::Range && node.axis() == Axis::Upcast;
+  });
+  return found;
+}
+
 // Leaves as few of the lightest kernels plain as it can. False if even all of them are too few.
 bool fit(Attempts& attempts, TileOptions& options, std::vector<int64_t> works, size_t limit) {
   std::ranges::sort(works);
@@ -97,12 +107,16 @@ bool fit(Attempts& attempts, TileOptions& options, std::vector<int64_t> works, s
 
 }  // namespace
 
-EmittedC emit_within_limit(const Nest& nest, const RenderOptions& options) {
+EmittedC emit_within_limit(Nest nest, const RenderOptions& options) {
   EmitOptions emit = options.emit_options(nest.program.header);
-  EmittedC c = emit_c(nest, emit);
-  if (emit.target.narrower.empty() || !emit.has_vector_fallback) return c;
+  if (!has_upcast_loops(nest)) return emit_c(nest, emit);
   const size_t limit = options.max_bytes.value_or(limit_for(nest, emit.target.lanes));
+  Block tiled = nest.body;
+  const std::vector<Decision> skips = skip_masked_tiles(nest);
+  EmittedC c = emit_c(nest, emit);
+  if (emit.explains) c.decisions.insert(c.decisions.end(), skips.begin(), skips.end());
   if (limit == 0 || c.code.size() <= limit) return c;
+  nest.body = std::move(tiled);
   emit.has_vector_fallback = false;
   return emit_c(nest, emit);
 }

@@ -15,7 +15,7 @@ constexpr size_t kGraderMaxBytes = 20'000;
 // The nest must have no tensor ops.
 Tuned tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from);
 
-// The vector code for a narrower CPU is left out, if it would pass the limit.
-EmittedC emit_within_limit(const Nest& nest, const RenderOptions& options);
+// The C has vector code for a narrower CPU, and skips masked tiles, unless that passes the limit.
+EmittedC emit_within_limit(Nest nest, const RenderOptions& options);
 
 }  // namespace uir

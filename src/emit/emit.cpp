@@ -8,7 +8,7 @@
 namespace uir {
 
 EmittedC emit_c(const Nest& nest, const EmitOptions& options) {
-  emit::require_free_name(options.name);
+  emit::require_free_name(options);
   const emit::Plan plan(nest, options.target, options.fast_math);
   emit::Names names;
   std::optional<emit::Plan> narrow_plan;

@@ -46,9 +46,9 @@ transcript() { "$ROOT/tests/transcript.py" --bin "$UIR_BIN" "$@"; }
 
 @test "every link between pages leads somewhere" {
   while IFS=: read -r page link; do
-    link=${link#']('}
+    link=${link#*']('}
     [[ $link == http* ]] || ls -d "${page%/*}/$link" >/dev/null
-  done < <(grep -oE '\]\([^)# ]+' "$ROOT"/*.md -r "$ROOT/docs" --include='*.md')
+  done < <(grep -oE '[^[]\]\([^)# ]+' "$ROOT"/*.md -r "$ROOT/docs" --include='*.md')
 }
 
 @test "every example is valid, free of warnings, and passes its asserts" {

@@ -94,3 +94,7 @@ needs_avx2() { grep -qw avx2 /proc/cpuinfo || skip 'this CPU has no AVX2'; }
   grep -q '_avx512(' cut.c
   run -1 grep avx2 cut.c
 }
+
+@test "--pthreads refuses a name that the pool's headers take" {
+  run -64 mlc.sh render --threads --pthreads --name=memory_order "$ROOT/examples/matmul.uir"
+}

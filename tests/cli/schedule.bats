@@ -72,7 +72,7 @@ refused() {
   refused 3 'padding a folded loop' 'split k 7 -> kb k tail=pad'
   refused 3 'would read past the end of j' 'split j 7 -> jb j tail=pad' 'order i jb k j'
   refused 4 'k is folded, so its trips depend on each other' 'order k i j' 'bind k thread'
-  refused 4 'one stretch of the output' 'order j i k' 'bind j thread'
+  refused 3 'only the outermost loop can go on threads' 'bind j thread'
   refused 3 'j has 128 trips, and an upcast loop has at most 32' 'bind j upcast'
   refused 3 'there is no loop called x: the loops are i j k' 'order x i'
   refused 3 '$2 depends on k' 'stage $2 as j'

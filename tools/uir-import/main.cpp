@@ -16,6 +16,7 @@
 #include "onnx/operators.h"
 #include "support/cache.h"
 #include "support/files.h"
+#include "support/progress.h"
 
 namespace {
 
@@ -112,7 +113,8 @@ onnx::Imported import_file(cli::Tool& tool, onnx::ImportOptions& options) {
 
 int import(cli::Tool& tool, onnx::ImportOptions& options) {
   try {
-    const onnx::Imported imported = import_file(tool, options);
+    const onnx::Imported imported =
+        with_progress("importing", [&] { return import_file(tool, options); });
     for (const std::string& note : imported.notes) tool.note(note);
     read_program({.bytes = imported.text}, {.reads_data_files = false});
     tool.write(imported.text);

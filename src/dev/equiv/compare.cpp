@@ -277,6 +277,7 @@ std::string Comparer::compare_buffers(const RunInputs& inputs, bool& ran) {
       kernel_ ? kernel_(inputs) : run_second_.final_buffers(with_more_steps(inputs));
   std::string text;
   for (size_t i = 0; i < found.size() && text.empty(); ++i) {
+    if (kernel_ && marks_of(first_.graph, first_.buffers[i]).is_constant) continue;
     text = compare_tensors(buffer_name(first_, i), (*expected)[i], found[i]);
   }
   return text;

@@ -31,6 +31,10 @@ constexpr std::string_view kNewMathNames =
     " rootn rsqrt sinpi tanpi";
 // OpenMP's, G++'s built-ins for coroutines, and two families to which each C standard adds.
 constexpr std::array kLibraryPrefixes{"omp_", "GOMP_", "coro_", "stdc_", "FP_"};
+// Those of the headers that the pool includes.
+constexpr std::array kPoolPrefixes{"pthread_", "PTHREAD_",     "atomic_",
+                                   "ATOMIC_",  "memory_order", "sched_",
+                                   "SCHED_",   "CLOCK",        "kill_dependency"};
 
 // The C may have no call to a mutex, so a thread that waits spins. Only one can count up from 0.
 // Without atomics there are taken to be no threads.
@@ -162,10 +166,13 @@ std::string description_of(const Plan& plan, NodeId id, const std::string& name)
 
 }  // namespace
 
-void require_free_name(const std::string& name) {
+void require_free_name(const EmitOptions& options) {
+  const std::string& name = options.name;
+  const auto starts_name = [&](const char* start) { return name.starts_with(start); };
   if (!is_free_identifier(name))
     throw UsageError(fmt::format("{} cannot be the name of a C function", c_string(name)));
-  if (is_taken_by_libraries(name)) {
+  if (is_taken_by_libraries(name) ||
+      (options.pthreads && std::ranges::any_of(kPoolPrefixes, starts_name))) {
     throw UsageError(fmt::format("{} is taken by the C library or by C++: choose another --name",
                                  c_string(name)));
   }

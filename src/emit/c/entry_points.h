@@ -9,7 +9,7 @@
 namespace uir::emit {
 
 // Throws UsageError unless C and C++ allow the name, and the C library leaves it free.
-void require_free_name(const std::string& name);
+void require_free_name(const EmitOptions& options);
 
 // How the kernel's body finds its scratch.
 Expr arena_of(DType dtype);

@@ -21,6 +21,10 @@ constexpr std::string_view kByteOrder = R"(#if __BYTE_ORDER__ != __ORDER_LITTLE_
 #error "the weights are little-endian"
 #endif)";
 
+constexpr std::string_view kLongStrings = R"(#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif)";
+
 constexpr std::string_view kChecks = R"(
 size_t {name}_weights_bytes(void) {{ return {bytes}; }}
 
@@ -78,6 +82,7 @@ Code Weights::definitions() const {
                                    "give them a file with --weights",
                                    size, kMostEmbeddedBytes));
   }
+  code.add(kLongStrings);
   code.add("static const _Alignas(64) union uir_constants uir_embedded = {");
   const std::string all = bytes();
   for (size_t at = 0; at < all.size(); at += 4 * kWordsInLine)

@@ -50,15 +50,28 @@ constexpr const char* kClearThenAdd = R"(
   %i_end = end %k_end %i
   %C2 = after %C %i_end)";
 
+// Marks one buffer as constant, and gives it data.
+inline std::string with_constant(std::string source, int slot) {
+  const size_t end = source.find('\n', source.find(" slot=" + std::to_string(slot)));
+  const size_t start = source.rfind('\n', end - 1) + 1;
+  const int size = std::stoi(source.substr(source.find("= buffer ", start) + 9));
+  std::string data = " data=[";
+  for (int i = 0; i < size; ++i) data += std::to_string((i * i % 97 - 48) * 0.11) + " ";
+  source.insert(end, data + "]");
+  return source.insert(start, "# buffer: constant\n");
+}
+
 struct Case {
   const char* name;
   const char* decision;  // what --explain must say
   std::function<Value(Tensors&)> result;
   DType dtype = DType::F32;
+  bool has_weights = false;
 
   std::string source() const {
     Tensors t(dtype);
-    return result ? t.output(result(t)) : kClearThenAdd;
+    if (!result) return kClearThenAdd;
+    return has_weights ? with_constant(t.output(result(t)), 1) : t.output(result(t));
   }
 };
 
@@ -137,12 +150,37 @@ inline std::vector<Case> cases() {
          return softmax(t.input({35, 43}), -1);
        }},
       {"Attention", "kernels are fused", attention},
+      {"Weights", "packed at compile time",
+       [](Tensors& t) {
+         return product(t, {13, 9}, {9, 149});
+       },
+       DType::F32, true},
+      {"WeightsForOneRow", "packed at compile time",
+       [](Tensors& t) {
+         return product(t, {1, 7}, {7, 211});
+       },
+       DType::F32, true},
+      {"ConvolutionLayer", "packed at compile time",
+       [](Tensors& t) {
+         return t.convolved(t.input({2, 5, 7}), 19);
+       },
+       DType::F32, true},
+      {"StridedPool", "columns at a time",
+       [](Tensors& t) {
+         const tensor::Slide slide{.taps = 3, .stride = 2};
+         return reduce(windows(t.input({7, 43}), {slide, slide}), Op::Max, {0, 1});
+       }},
+      {"ShortRows", "columns at a time",
+       [](Tensors& t) {
+         const tensor::Slide slide{.taps = 3};
+         return sum(windows(t.input({2, 7, 9}), {slide, slide}), {0, 1});
+       }},
   };
 }
 
 inline testing::AssertionResult c_agrees(const std::string& source, const std::string& code) {
   const Program program = read_program(source);
-  const LoadedKernel kernel(code, program.buffers.size());
+  const LoadedKernel kernel(code, program.parameters().size());
   return agree({program, program, {.trials = 4}, [&](const RunInputs& inputs) {
                   return final_buffers(kernel, program, inputs);
                 }});

@@ -1,6 +1,6 @@
 // Any legal schedule gives the same bits. Steps are drawn at random and kept if `lower` takes them,
 // for the copies and merges that they make too. The result goes through its text form, and the
-// interpreter judges what comes out. UIR_SCHEDULES sets how many are tried: see `make schedules`.
+// interpreter judges what comes out. UIR_SCHEDULES sets how many are tried: see `make soak`.
 #include <cstdlib>
 #include <map>
 
@@ -138,7 +138,9 @@ std::string small_program(uint64_t seed) {
     default: x = maximum(matmul(x, t.input({size[1], size[2]})), 0);
   }
   if (x.rank() == 2 && x.dtype == DType::F32 && random.percent(30)) x = softmax(x, -1);
-  if (random.percent(70)) return t.output(x);
+  if (random.percent(70))
+    return x.dtype == DType::F32 && random.percent(30) ? with_constant(t.output(x), 0)
+                                                       : t.output(x);
   const tensor::Memory sums = t.buffer(x.shape);
   sums.store(sums.load() + x);
   return t.text();

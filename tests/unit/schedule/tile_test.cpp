@@ -4,6 +4,8 @@
 #include <random>
 #include <regex>
 
+#include <fmt/core.h>
+
 #include "driver/size_limit.h"
 #include "loops/rangeify/rangeify.h"
 #include "unit/schedule/kernels.h"
@@ -38,8 +40,7 @@ Result tiled(const std::string& source, const TileOptions& options) {
 // its vector body still runs without them.
 std::string c_of(const std::string& loops, std::string_view name) {
   Target target = target_named(name);
-  if (target.lanes > target_named("native").lanes)
-    target = {"wide", target.lanes};
+  if (target.lanes > target_named("native").lanes) target = {"wide", target.lanes};
   return emit_c(linearize(read_program(loops)), {.target = target}).code;
 }
 
@@ -155,6 +156,94 @@ TEST(Tiling, TheFallbackKeepsEveryBit) {
   std::string code = render(read_program(source), {.target = "avx2", .min_work = 0}).c.code;
   code.replace(code.find("__x86_64__"), 10, "ANOTHER_CPU");
   EXPECT_TRUE(c_agrees(source, code));
+}
+
+TEST(Tiling, TheTwinsForAvx2KeepEveryBitAndFitTheirRegisters) {
+  Tensors t;
+  const std::string source = t.output(softmax(product(t, {19, 5}, {5, 137}), -1));
+  const std::string code =
+      render(read_program(source), {.target = "avx512", .min_work = 0, .max_bytes = 0}).c.code;
+  const std::string twins = code.substr(code.find("// The same for avx2"));
+  EXPECT_TRUE(std::regex_search(twins, std::regex(R"(v < 4; v\+\+\) \{[^{}]*for \(ptrdiff_t k)")));
+  if (target_named("native").lanes < 8) GTEST_SKIP() << "this CPU has no AVX2";
+  EXPECT_TRUE(c_agrees(
+      source, "#define __builtin_cpu_supports(x) __builtin_strcmp(x, \"avx512f\")\n" + code));
+}
+
+TEST(Tiling, LargeWeightsAreSharedOutByColumns) {
+  Tensors t;
+  const std::string source = with_constant(t.output(product(t, {3, 9}, {9, 149})), 1);
+  TileOptions options = tiny("avx2");
+  options.threads = true;
+  const Result result = tiled(source, options);
+  EXPECT_THAT(result.schedule, testing::ContainsRegex("split j [0-9]+ -> part"));
+  EXPECT_THAT(result.text, HasSubstr("_spool"));
+  EXPECT_TRUE(c_agrees(source, c_of(result.text, "avx2")));
+}
+
+// y[i] += x[i] * w, for as many rows as slot 0 says.
+constexpr const char* kLoadedRows = R"(
+  %N = buffer 1 dtype=i32 slot=0 ROWS
+  %X = buffer 150 dtype=f32 slot=1
+  %W = buffer 17 dtype=f32 slot=2
+  %Y = buffer 2550 dtype=f32 slot=3
+  %ns = load %N
+  %n = index %ns 0
+  %positive = max %n 0
+  %rows = mod %positive 151
+  %i = range %rows
+  %j = range 17
+  %x_at = shrink %X %i shape=[]
+  %x = load %x_at
+  %w_at = shrink %W %j shape=[]
+  %w = load %w_at
+  %row = mul %i 17
+  %off = add %row %j
+  %y_at = shrink %Y %off shape=[]
+  %old = load %y_at
+  %term = mul %x %w
+  %new = add %old %term
+  %put = store %y_at %new
+  %j_end = end %put %j
+  %i_end = end %j_end %i
+  %done = after %Y %i_end)";
+
+TEST(Tiling, ALoadedTripCountIsTiledInStrips) {
+  for (const auto& [dialect, key] : {std::pair("classic", "data="), {"10-411", ""}}) {
+    for (const int rows : {-3, 0, 7, 8, 64, 77, 150}) {
+      const std::string source = fmt::format(
+          "# uir 1 dialect={}\n{}\n# uir end\n", dialect,
+          std::regex_replace(kLoadedRows, std::regex("ROWS"), fmt::format("{}[{}]", key, rows)));
+      const Result result = tiled(source, tiny("avx2"));
+      EXPECT_THAT(result.schedule, testing::AllOf(HasSubstr("i 64, j 17"), HasSubstr("i 8, j 17")));
+      EXPECT_TRUE(same_meaning(source, result.text)) << rows;
+    }
+  }
+}
+
+TEST(Tiling, TilesThatAMaskThrowsAwayAreSkipped) {
+  for (const bool keeps_upper : {false, true}) {
+    Tensors t;
+    const Value scores = product(t, {29, 33}, {33, 50});
+    const Value rows = t.input({29, 1});
+    const Value is_upper = rows < t.input({1, 1}) * t.input({1, 50});
+    const std::string source =
+        t.output(keeps_upper ? where(is_upper, scores * 2, -1) : where(is_upper, rows, scores) + 1);
+    RenderOptions options{.target = "sse2", .max_bytes = 0, .emit = {.explains = true}};
+    const EmittedC c = render(read_program(source), options).c;
+    EXPECT_THAT(c.decisions,
+                testing::Contains(testing::Field(&Decision::text, HasSubstr("skips"))));
+    EXPECT_TRUE(c_agrees(source, c.code));
+  }
+}
+
+TEST(Tiling, ATileThatItsMaskLooksAtIsNotSkipped) {
+  Tensors t;
+  const Value scores = product(t, {29, 33}, {33, 50});
+  const std::string source = t.output(where(scores < 0, 0, scores));
+  const EmittedC c = render(read_program(source), {.max_bytes = 0, .emit = {.explains = true}}).c;
+  EXPECT_THAT(c.decisions,
+              Not(testing::Contains(testing::Field(&Decision::text, HasSubstr("skips")))));
 }
 
 // The vector body meets its buffers in another order than the fallback does.
