@@ -131,6 +131,8 @@ Tuned tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from) 
     return std::move(result);
 
   const auto finish = [&](std::string_view cost) {
+    // The emitter could no longer tell from these slower loops that the limit applies.
+    result.nest.program.header.max_bytes = limit;
     result.note = fmt::format("to keep the C within {} bytes, {}; --max-bytes=0 lifts the limit",
                               limit, cost);
     return std::move(result);

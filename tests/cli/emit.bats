@@ -376,7 +376,7 @@ END
 %fill = store %at 2.0
 %filled = end %fill %i
 %x1 = after %x %filled
-%j = range 8 axis=upcast
+%j = range 6 axis=upcast
 %flag = shrink %keep %j shape=[]
 %set = store %flag true
 %all = end %set %j
@@ -386,7 +386,7 @@ END
   expect_stderr <<'END'
 f.uir:3: %i is a function for avx2, with a fallback
 f.uir:3: %i is vector code: 2 x 8 lanes; it is unrolled 2 times
-f.uir:8: %j is not vector code: %keep is bool memory; it is unrolled 8 times
+f.uir:8: %j is not vector code: its trips are not a multiple of 8 lanes; it is unrolled 6 times
 END
 }
 

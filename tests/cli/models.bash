@@ -1,6 +1,6 @@
 # For the tests that build a model's C into a program, and compare its bits with the interpreter's.
 
-STRICT=(-std=c11 -O2 -Wall -Wextra -Werror)
+STRICT=(-std=c11 -O2 -Wall -Wextra -pedantic -Werror)
 
 # random_file DTYPE COUNT FILE: the file's name is the seed.
 random_file() {

@@ -183,7 +183,7 @@ TEST(Tiling, LargeWeightsAreSharedOutByColumns) {
 
 // y[i] += x[i] * w, for as many rows as slot 0 says.
 constexpr const char* kLoadedRows = R"(
-  %N = buffer 1 dtype=i32 slot=0 ROWS
+  %N = buffer 1 dtype=i32 slot=0 data=[ROWS]
   %X = buffer 150 dtype=f32 slot=1
   %W = buffer 17 dtype=f32 slot=2
   %Y = buffer 2550 dtype=f32 slot=3
@@ -209,11 +209,12 @@ constexpr const char* kLoadedRows = R"(
   %done = after %Y %i_end)";
 
 TEST(Tiling, ALoadedTripCountIsTiledInStrips) {
-  for (const auto& [dialect, key] : {std::pair("classic", "data="), {"10-411", ""}}) {
+  for (const Dialect dialect : {Dialect::Classic, Dialect::Cmu10411}) {
     for (const int rows : {-3, 0, 7, 8, 64, 77, 150}) {
-      const std::string source = fmt::format(
-          "# uir 1 dialect={}\n{}\n# uir end\n", dialect,
-          std::regex_replace(kLoadedRows, std::regex("ROWS"), fmt::format("{}[{}]", key, rows)));
+      Program program =
+          read_program(std::regex_replace(kLoadedRows, std::regex("ROWS"), std::to_string(rows)));
+      program.header.dialect = dialect;
+      const std::string source = print_program(program);
       const Result result = tiled(source, tiny("avx2"));
       EXPECT_THAT(result.schedule, testing::AllOf(HasSubstr("i 64, j 17"), HasSubstr("i 8, j 17")));
       EXPECT_TRUE(same_meaning(source, result.text)) << rows;
@@ -301,9 +302,15 @@ TEST(Tiling, PanelsArePackedOnceForAllBlocks) {
   const std::string code = c_of(source, tiny("sse2"));
   const size_t blocks = code.find("for (ptrdiff_t block = ");
   ASSERT_NE(blocks, std::string::npos);
-  const std::regex packing(R"(\n *(\*\(f32x4 \*\)&?)?\w+_copy\w*(\[.*\])? = )");
-  EXPECT_TRUE(std::regex_search(code.substr(0, blocks), packing));
-  EXPECT_FALSE(std::regex_search(code.substr(blocks), packing));
+  // Folds have copies of their own in the loop, so go by the keys and the values that are packed.
+  for (const NodeId slot : {1, 2}) {
+    std::smatch name;
+    ASSERT_TRUE(std::regex_search(source, name,
+                                  std::regex(fmt::format(R"(%(\w+) = buffer .*slot={})", slot))));
+    const std::string read = "&" + name.str(1) + "[";
+    EXPECT_THAT(code.substr(0, blocks), HasSubstr(read));
+    EXPECT_THAT(code.substr(blocks), Not(HasSubstr(read)));
+  }
 }
 
 // Some targets have instructions of their own for these two.
