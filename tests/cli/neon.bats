@@ -24,7 +24,8 @@ expect_bits_on_arm() {
 
 @test "a network, a matmul and a softmax keep their bits" {
   conv_net
-  grep -v assert "$ROOT/examples/softmax.uir" >softmax.uir
+  onnx_model softmax.onnx <<<'g (float[19, 37] x) => (y) { s = Sin(x)  y = Softmax(s) }'
+  uir-import softmax.onnx -o softmax.uir
   for program in m.uir "$ROOT/examples/matmul.uir" softmax.uir; do expect_bits_on_arm "$program"; done
 }
 
