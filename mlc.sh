@@ -96,7 +96,7 @@ while (($#)); do
     case $word in
       run | simplify | render | check) command=$word && continue ;;
       render-cuda) echo 'invalid: render-cuda is not supported: it is for the GPU weeks, 8 to 10' >&2 && exit 2 ;;
-      explore) [[ " $* " == *.onnx\ * ]] && command=$word && continue ;;&
+      explore) [[ " ${*,,} " == *.onnx\ * ]] && command=$word && continue ;;&
       explore | grade | fuzz) exec "uir-${word/explore/view}" "${words[@]:0:${#words[@]}-$#-1}" "$@" ;;
     esac
   fi
@@ -134,7 +134,7 @@ esac
 [[ -z $command || ${#files[@]} == 1 ]] || fail "$command takes one FILE, not ${#files[@]}"
 [[ -z $outline || $command =~ check|simplify|render ]] || fail '--outline is for check, simplify and render'
 [[ -z $outline ]] || stages+=(outline)
-[[ -z $command || ${files[0]} != *.onnx ]] || stages=(import "${stages[@]}")
+[[ -z $command || ${files[0],,} != *.onnx ]] || stages=(import "${stages[@]}")
 
 for file in "${files[@]}"; do
   [[ $file == -?* ]] && file=./$file

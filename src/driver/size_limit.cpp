@@ -74,10 +74,10 @@ class Attempts {
   Tuned result_;
 };
 
-size_t limit_for(const Nest& tiled, int64_t lanes) {
+size_t limit_for(const Nest& tiled, int64_t lanes, TakeLoops loops) {
   if (const std::optional<size_t> given = tiled.program.header.max_bytes) return *given;
   if (tiled.program.has_marks()) return 0;  // a grader's test has none
-  return estimated_seconds(tiled, lanes) < kMostSecondsOfTest ? kGraderMaxBytes : 0;
+  return estimated_seconds(tiled, lanes, loops) < kMostSecondsOfTest ? kGraderMaxBytes : 0;
 }
 
 bool has_upcast_loops(const Nest& nest) {
@@ -110,7 +110,9 @@ bool fit(Attempts& attempts, TileOptions& options, std::vector<int64_t> works, s
 EmittedC emit_within_limit(Nest nest, const RenderOptions& options) {
   EmitOptions emit = options.emit_options(nest.program.header);
   if (!has_upcast_loops(nest)) return emit_c(nest, emit);
-  const size_t limit = options.max_bytes.value_or(limit_for(nest, emit.target.lanes));
+  // Loops that were left plain to keep to the limit must not pass for a long-running program.
+  const size_t limit =
+      options.max_bytes.value_or(limit_for(nest, emit.target.lanes, TakeLoops::AsVectors));
   Block tiled = nest.body;
   const std::vector<Decision> skips = skip_masked_tiles(nest);
   EmittedC c = emit_c(nest, emit);
@@ -126,12 +128,12 @@ Tuned tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from) 
   Attempts attempts(std::move(nest), options, from);
   Tuned& result = attempts.result();
   attempts.retile(wanted);
-  const size_t limit = limit_for(result.nest, wanted.machine.lanes);
+  const size_t limit = limit_for(result.nest, wanted.machine.lanes, TakeLoops::AsWritten);
   if (limit == 0 || result.tiled.schedules.empty() || attempts.size() <= limit)
     return std::move(result);
 
   const auto finish = [&](std::string_view cost) {
-    // The emitter could no longer tell from these slower loops that the limit applies.
+    // The emitter must keep to it too, whatever it makes of these loops.
     result.nest.program.header.max_bytes = limit;
     result.note = fmt::format("to keep the C within {} bytes, {}; --max-bytes=0 lifts the limit",
                               limit, cost);

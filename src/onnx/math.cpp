@@ -122,6 +122,11 @@ Tensor turned_sine(const Tensor& x, int quarter_turns) {
   return where(quadrant % 4 < 2, value, -value);
 }
 
+Value divide_in_range(const Tensor& x, const Tensor& y) {
+  const Tensor quotient = x / y;
+  return Value(quotient).with_exact(corrected(quotient, residual(x, quotient, y) / y));
+}
+
 // exp(x) / 2, which is finite a little longer than exp(x).
 Tensor half_exp(const Tensor& x) {
   const Tensor is_large = x > 64;
@@ -130,9 +135,16 @@ Tensor half_exp(const Tensor& x) {
 
 }  // namespace
 
+// The reciprocal of a divisor near either end of the range would leave it.
 Value divide(const Tensor& x, const Tensor& y) {
-  const Tensor quotient = x / y;
-  return Value(quotient).with_exact(corrected(quotient, residual(x, quotient, y) / y));
+  const Tensor size = magnitude(y);
+  const Tensor scale =
+      where(size < 0x1p-100, 0x1p64, where(size > 0x1p100, 0x1p-32, y.builder->scalar(y.dtype, 1)));
+  return divide_in_range(x * scale, y * scale);
+}
+
+Value divide(const Tensor& x, int64_t count) {
+  return divide_in_range(x, x.builder->scalar(x.dtype, static_cast<double>(count)));
 }
 
 Value sqrt(const Tensor& x) {

@@ -8,6 +8,7 @@ namespace uir::onnx {
 
 // x / y and the square root, which are quick, each with its correctly rounded twin.
 Value divide(const Tensor& x, const Tensor& y);
+Value divide(const Tensor& x, int64_t count);
 Value sqrt(const Tensor& x);
 
 Tensor exp(const Tensor& x);

@@ -54,7 +54,7 @@ struct Value : Tensor {
   // An operator may leave it null: then it is that of its first input of the same dtype.
   const ElementType* type = nullptr;
   // The same value rounded correctly, where that takes more work. It serves for constants, and
-  // where the last bit decides a whole number, as in floor(6 / 3).
+  // where the last bit may matter (last_bits.h).
   NodeId exact_node = kNoNode;
 
   Tensor exact() const {

@@ -6,6 +6,7 @@
 
 #include "ir/limits.h"
 #include "lang/text/diagnostic.h"
+#include "onnx/last_bits.h"
 
 namespace uir::onnx {
 namespace {
@@ -128,10 +129,13 @@ void Walker::add_nodes(const Nodes& nodes, Scope& scope) {
   const absl::Cleanup leave = [this] { --depth_; };
   const auto [entry, is_new] = orders_.try_emplace(&nodes);
   if (is_new) entry->second = node_order(nodes);
+  // What a function or a subgraph gives may have uses that cannot be seen from here.
+  const std::vector<bool> is_exact =
+      depth_ == 1 ? needs_last_bit(nodes, entry->second) : std::vector(nodes.size(), true);
   std::vector<bool> is_ordered(nodes.size());
   for (const int index : entry->second) {
     is_ordered[index] = true;
-    add_node(nodes[index], index, scope);
+    add_node(nodes[index], index, is_exact[index], scope);
   }
   const int stuck = std::ranges::find(is_ordered, false) - is_ordered.begin();
   if (stuck == nodes.size()) return;
@@ -139,7 +143,7 @@ void Walker::add_nodes(const Nodes& nodes, Scope& scope) {
   report_.give_up(place_of(nodes[stuck], stuck) + ": its inputs come from a cycle of nodes");
 }
 
-void Walker::add_node(const proto::Node& node, int index, Scope& scope) {
+void Walker::add_node(const proto::Node& node, int index, bool is_exact, Scope& scope) {
   spend(1 + node.inputs_size() + node.outputs_size() + node.attributes_size());
   Graph& graph = builder_.graph();
   const NodeId first = graph.size();
@@ -153,6 +157,9 @@ void Walker::add_node(const proto::Node& node, int index, Scope& scope) {
   std::vector<std::optional<Value>> outputs(node.outputs_size(), Value());
   const std::string place = place_of(node, index);
   const bool is_built = report_.attempt(place, [&] { outputs = outputs_of(node, scope); });
+  for (std::optional<Value>& output : outputs) {
+    if (output && is_exact) output->node = output->exact().node;
+  }
   report_.attempt(place, [&] {
     if (!is_built) check_within(node);
     for (int i = 0; i < node.outputs_size(); ++i) scope.define(node.outputs(i), outputs[i]);

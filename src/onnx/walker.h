@@ -45,7 +45,7 @@ class Walker {
   using FunctionKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
   void add_weight(std::string_view name, const proto::Tensor& stored, Scope& scope);
-  void add_node(const proto::Node& node, int index, Scope& scope);
+  void add_node(const proto::Node& node, int index, bool is_exact, Scope& scope);
   std::vector<std::optional<Value>> outputs_of(const proto::Node& node, const Scope& scope);
   const Operator& checked_operator(const proto::Node& node) const;
   const proto::Function* function_for(const proto::Node& node) const;

@@ -172,3 +172,20 @@ E
   onnx_model m.onnx <<<'g (float[2] x) => (a, b) { a = Neg(x)  b = Abs(x) }'
   run -64 uir-import m.onnx --in-place a=x --in-place b=x
 }
+
+@test "a quotient or a mean is whole where it should be, however it reaches a Floor or a comparison" {
+  onnx_model m.onnx <<'E'
+g (float[4] a, float[4] b, float[41] ones) => (floors, reached, mean) <float one = {1}> {
+  q = Div(a, b)  less = Sub(q, one)  moved = Transpose(less)  floors = Floor(moved)
+  reached = GreaterOrEqual(q, one)
+  m = ReduceMean(ones)  mean = Floor(m) }
+E
+  onnx_python -c '
+import numpy
+for name, values in dict(a=[41, 82, 47, 55], b=[41, 41, 47, 55], ones=[1] * 41).items():
+    numpy.save(name, numpy.float32(values))'
+  run -0 mlc.sh run -w m.onnx --load a=a.npy --load b=b.npy --load ones=ones.npy --print
+  contains "$output" '[0.0 1.0 0.0 0.0]'
+  contains "$output" '[true true true true]'
+  contains "$output" 'f32[1] = [1.0]'
+}

@@ -98,3 +98,15 @@ needs_avx2() { grep -qw avx2 /proc/cpuinfo || skip 'this CPU has no AVX2'; }
 @test "--pthreads refuses a name that the pool's headers take" {
   run -64 mlc.sh render --threads --pthreads --name=memory_order "$ROOT/examples/matmul.uir"
 }
+
+@test "a value named as another's twin gets a function of its own" {
+  printf '%s\n' '%A = buffer 4096 dtype=f32 slot=0' '%a = load %A' '%p = mul %a %a' '%q = add %a %a' \
+    '%x = buffer 4096 dtype=f32 slot=1' '%x_avx2 = buffer 4096 dtype=f32 slot=2' '%s = store %x %p' \
+    '%t = store %x_avx2 %q' '%d = after %x %s' '%e = after %x_avx2 %t' >f.uir
+  for target in avx2 avx512; do mlc.sh render f.uir --target=$target | cc -fsyntax-only -x c -; done
+}
+
+@test "the AVX2 twin of a transpose has no square of scalars" {
+  run -0 mlc.sh render "$ROOT/tests/golden/transpose.uir" --target=avx512 --max-bytes=0
+  contains "${output#*The same for avx2}" 'uir_vtranspose(rows)'
+}

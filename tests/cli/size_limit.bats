@@ -46,6 +46,8 @@ layers() {
   layers 21 45 77 51 83 59 71 47 >net.uir
   (($(bytes net.uir --target=avx512 --max-bytes=0) > 20000))
   (($(bytes net.uir --target=avx512) <= 20000))
+  mlc.sh render net.uir --target=avx512 --save-schedule=saved -o cut.c
+  mlc.sh render net.uir --target=avx512 --schedule=saved | cmp - cut.c
   { echo '# max_bytes: 9000' && cat net.uir; } >test.uir
   run -0 --separate-stderr mlc.sh render test.uir --target=avx512
   ((${#output} < 9000))

@@ -33,6 +33,9 @@ def functions():
         ("Acosh", np.arccosh, 9), ("Atanh", np.arctanh, 1),
     ):
         yield Case(op, np.concatenate([EDGES, sample(1e-30, most)]), opset=29), exact
+    yield Case("Div", sample(1e-44, 1e-30), sample(1e-44, 1e-30), opset=29), np.divide
+    yield Case("Div", sample(1e30, 3e38), sample(1e30, 3e38), opset=29), np.divide
+    yield Case("Div", *np.meshgrid(EDGES, np.append(EDGES, np.float32(1e-40))), opset=29), np.divide
     yield Case("Pow", np.abs(sample(1e-4, 1e4)), sample(1e-3, 9), opset=29), np.power
     yield Case("Pow", 1 + sample(1e-6, 0.05), sample(1, 1000), opset=29), np.power
     edges = np.append(EDGES, np.float32([2, -2, 3, -3, 0.5, -0.5]))

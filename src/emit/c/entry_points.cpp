@@ -32,9 +32,9 @@ constexpr std::string_view kNewMathNames =
 // OpenMP's, G++'s built-ins for coroutines, and two families to which each C standard adds.
 constexpr std::array kLibraryPrefixes{"omp_", "GOMP_", "coro_", "stdc_", "FP_"};
 // Those of the headers that the pool includes.
-constexpr std::array kPoolPrefixes{"pthread_", "PTHREAD_",     "atomic_",
-                                   "ATOMIC_",  "memory_order", "sched_",
-                                   "SCHED_",   "CLOCK",        "kill_dependency"};
+constexpr std::array kPoolPrefixes{"pthread_",        "PTHREAD_", "atomic_", "ATOMIC_",
+                                   "memory_order",    "sched_",   "SCHED_",  "CLOCK",
+                                   "kill_dependency", "crypt"};
 
 // The C may have no call to a mutex, so a thread that waits spins. Only one can count up from 0.
 // Without atomics there are taken to be no threads.

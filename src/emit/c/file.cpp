@@ -77,7 +77,11 @@ void CFile::print_kernel(BodyPrinter& kernel) {
 // Returns what to call.
 std::string CFile::add_functions(const Statement& loop, const Call& call) {
   const NodeId filled = storage_of(graph_[accesses_in(graph_, loop).back()]);
-  std::string name = "uir_" + names_.fresh("fill_" + wanted_name(plan_, filled));
+  std::string wanted = "fill_" + wanted_name(plan_, filled);
+  for (const Target& target : all_targets()) {
+    if (wanted.ends_with(tuned_name("", target))) wanted += '_';  // or it might be another's twin
+  }
+  std::string name = "uir_" + names_.fresh(wanted);
   if (!call.is_tuned || plan_.target.feature.empty()) {
     add_function(name, loop, call, call.is_tuned ? Version::Tuned : Version::Portable);
     return name;

@@ -87,7 +87,8 @@ class Explainer {
       case VectorKind::Interleaved:
         return fmt::format("{}, interleaved by {}", shape, vector.step / lanes);
       case VectorKind::Transposed:
-        return fmt::format("is a square of {0} x {0}, transposed in registers", lanes);
+        return fmt::format("is a square of {0} x {0}, transposed in registers",
+                           plan_.most_trips(loop));
       case VectorKind::Scalar: break;
     }
     return "is not vector code: " + vector.obstacle;

@@ -155,8 +155,11 @@ class Vectorizer {
   }
 
   bool is_transposing_square(const Statement& outer) const {
+    // One that was made for vectors twice as wide is done in quarters.
+    const int64_t side = plan_.most_trips(outer.node);
+    if (side != lanes_ && side != 2 * lanes_) return false;
     const auto is_side = [&](const Statement& loop) {
-      return plan_.is_loop(loop, Axis::Upcast) && plan_.most_trips(loop.node) == lanes_;
+      return plan_.is_loop(loop, Axis::Upcast) && plan_.most_trips(loop.node) == side;
     };
     if (!is_side(outer) || !is_side(outer.body.back())) return false;
     const Statement& inner = outer.body.back();
@@ -174,7 +177,7 @@ class Vectorizer {
     const auto is_outside = [&](const Linear::Term& term) {
       return plan_.depth_of(term.atom) < plan_.depth_of(outer.node);
     };
-    return offset.scale_of(outer.node) == 1 && std::abs(offset.scale_of(inner.node)) >= lanes_ &&
+    return offset.scale_of(outer.node) == 1 && std::abs(offset.scale_of(inner.node)) >= side &&
            std::ranges::all_of(offset.without(outer.node).without(inner.node).terms, is_outside);
   }
 

@@ -61,8 +61,26 @@ void BodyPrinter::print_vector_loop(const Statement& loop, const Vectors::Loop& 
   }
 }
 
-// One loop computes the rows, and after the transpose another stores them.
+// The quarters of a larger square are the trips of one more loop.
 void BodyPrinter::print_transposed_square(const Statement& outer) {
+  const Expr lanes = integer(plan_.target.lanes);
+  if (plan_.most_trips(outer.node) == plan_.target.lanes) {
+    Code square = square_at(outer, std::nullopt, std::nullopt);
+    scope_.innermost().add(std::move(square));
+    return;
+  }
+  const std::string quarter = scope_.fresh_name("quarter");
+  const Code square = square_at(outer, infix({quarter + " / 2"}, "*", lanes),
+                                infix({quarter + " % 2"}, "*", lanes));
+  add(platform_.unroll_directive(1), outer.node);
+  scope_.innermost().add_block(fmt::format("for (ptrdiff_t {0} = 0; {0} < 4; {0}++)", quarter),
+                               square, plan_.line_of(outer.node));
+  scope_.release_name(quarter);
+}
+
+// One loop computes the rows, and after the transpose another stores them.
+Code BodyPrinter::square_at(const Statement& outer, const std::optional<Expr>& first_row,
+                            const std::optional<Expr>& first_lane) {
   const Statement& inner = outer.body.back();
   const NodeId write = inner.body.back().node;
   const NodeId storage = storage_of(graph_[write]);
@@ -74,11 +92,22 @@ void BodyPrinter::print_transposed_square(const Statement& outer) {
     for (const Statement& statement : std::span(loop.body).first(loop.body.size() - 1))
       print(statement);
   };
-  add(fmt::format("{} {}[{}];", real, rows, plan_.target.lanes), write);
+  const auto from = [&](const std::optional<Expr>& first) {
+    return first ? infix(*first, "+", {counter}) : Expr{counter};
+  };
+  const uint32_t line = plan_.line_of(write);
+  Code code;
+  const auto add_loop = [&](const Code& body, int64_t copies) {
+    code.add(platform_.unroll_directive(copies), line);
+    code.add_block(
+        fmt::format("for (ptrdiff_t {0} = 0; {0} < {1}; {0}++)", counter, plan_.target.lanes), body,
+        line);
+  };
+  code.add(fmt::format("{} {}[{}];", real, rows, plan_.target.lanes), line);
 
-  values_.set(outer.node, {counter});
+  values_.set(outer.node, from(first_row));
   print_all_but_last(outer);
-  values_.enter_lanes({inner.node});
+  values_.enter_lanes({inner.node, first_lane});
   print_all_but_last(inner);
   Expr row = operators_.as_vector(values_.of(value_of(graph_[write])), graph_[storage].dtype);
   if (operators_.vector_of(graph_[storage].dtype) != real) row = cast(real, row);
@@ -86,16 +115,18 @@ void BodyPrinter::print_transposed_square(const Statement& outer) {
   values_.leave_lanes();
   Code lanes = scope_.close();
   scope_.innermost().add(std::move(lanes));
-  add_for(outer.node, counter, scope_.close(), plan_.unrolling.at(outer.node));
+  add_loop(scope_.close(), plan_.unrolling.at(outer.node));
 
-  add(operators_.helper("uir_vtranspose", {{rows}}).text + ";", write);
-  values_.set(inner.node, {counter});
-  const Expr place = values_.address(storage, plan_.offset(write).without(outer.node));
+  code.add(operators_.helper("uir_vtranspose", {{rows}}).text + ";", line);
+  values_.set(inner.node, from(first_lane));
+  values_.set(outer.node, first_row.value_or(integer(0)));
+  const Linear& offset = plan_.offset(write);
+  const Expr place = values_.address(storage, first_row ? offset : offset.without(outer.node));
   Code store;
-  store.add(fmt::format("*({} *){} = {}[{}];", real, place.text, rows, counter),
-            plan_.line_of(write));
-  add_for(inner.node, counter, store, plan_.target.lanes);
+  store.add(fmt::format("*({} *){} = {}[{}];", real, place.text, rows, counter), line);
+  add_loop(store, plan_.target.lanes);
   scope_.release_name(counter);
+  return code;
 }
 
 Code BodyPrinter::body_of(const Statement& loop) {

@@ -42,6 +42,8 @@ class BodyPrinter {
   void print_scalar_loop(const Statement& loop);
   void print_vector_loop(const Statement& loop, const Vectors::Loop& vector);
   void print_transposed_square(const Statement& outer);
+  Code square_at(const Statement& outer, const std::optional<Expr>& first_row,
+                 const std::optional<Expr>& first_lane);
   void print_landmark(NodeId loop);
   void print_prefetches(NodeId loop);
   Code body_of(const Statement& loop);

@@ -16,8 +16,11 @@ constexpr int64_t kSmallStorage = 1024;
 
 class Estimator {
  public:
-  Estimator(const Graph& graph, int64_t lanes)
-      : graph_(graph), lanes_(static_cast<double>(lanes)), is_counted_(graph.size()) {}
+  Estimator(const Graph& graph, int64_t lanes, bool is_all_vectors)
+      : graph_(graph),
+        lanes_(static_cast<double>(lanes)),
+        is_all_vectors_(is_all_vectors),
+        is_counted_(graph.size()) {}
 
   double seconds_of(const Block& block, bool in_lanes) {
     double seconds = 0;
@@ -26,8 +29,8 @@ class Estimator {
       if (node.op == Op::Range) {
         const int64_t trips =
             std::max<int64_t>(graph_.integer_value(node.operands[0]).value_or(1), 0);
-        seconds +=
-            static_cast<double>(trips) * seconds_of(statement.body, node.axis() == Axis::Upcast);
+        seconds += static_cast<double>(trips) *
+                   seconds_of(statement.body, is_all_vectors_ || node.axis() == Axis::Upcast);
         continue;
       }
       touched_.insert(storage_of(node));
@@ -61,15 +64,16 @@ class Estimator {
 
   const Graph& graph_;
   double lanes_;
+  bool is_all_vectors_;
   std::vector<bool> is_counted_;
   std::set<NodeId> touched_;
 };
 
 }  // namespace
 
-double estimated_seconds(const Nest& nest, int64_t lanes) {
+double estimated_seconds(const Nest& nest, int64_t lanes, TakeLoops loops) {
   const Graph& graph = nest.program.graph;
-  Estimator estimator(graph, lanes);
+  Estimator estimator(graph, lanes, loops == TakeLoops::AsVectors);
   const double working =
       estimator.seconds_of(statements_needed_by(graph, nest.body, nest.program.buffers), false);
   return working + estimator.seconds_for_memory(working);

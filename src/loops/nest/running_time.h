@@ -5,7 +5,9 @@
 
 namespace uir {
 
+enum class TakeLoops : uint8_t { AsWritten, AsVectors };
+
 // For the statements that the buffers need. A trip count that is not a constant counts as one.
-double estimated_seconds(const Nest& nest, int64_t lanes);
+double estimated_seconds(const Nest& nest, int64_t lanes, TakeLoops loops);
 
 }  // namespace uir

@@ -19,9 +19,9 @@ Tensor total(const Call& call) {
   return fold_inputs(call, [](const Tensor& x, const Tensor& y) { return x + y; });
 }
 
-Tensor average(const Call& call) {
+Value average(const Call& call) {
   call.floats(0);
-  return total(call) / call.inputs.size();
+  return divide(total(call), std::ssize(call.inputs));
 }
 
 // C's fmod, by long division: |y| 2^k is taken from |x| wherever it fits, for each k that can be.
@@ -102,7 +102,7 @@ Operators arithmetic_operators() {
       {"Add", 2, "", [](const Call& call) { return call[0] + call[1]; }},
       {"Sub", 2, "", [](const Call& call) { return call[0] - call[1]; }},
       {"Mul", 2, "", [](const Call& call) { return call[0] * call[1]; }},
-      {"Div", 2, "", quotient, "a float is multiplied by the divisor's reciprocal"},
+      {"Div", 2, "", quotient},
       {"Mod", 2, "fmod", mod, "on floats it is exact, and slow"},
       {"Pow", 2, "", power},
       {"Neg", 1, "", [](const Call& call) { return -call[0]; }},
@@ -113,9 +113,9 @@ Operators arithmetic_operators() {
       {"Max", kMany, "", [](const Call& call) { return fold_inputs(call, tensor::maximum); }},
       {"Min", kMany, "", [](const Call& call) { return fold_inputs(call, minimum); }},
       {"Clip", 3, "min max", clip},
-      {"Floor", 1, "", [](const Call& call) { return floor(call.value(0).exact()); }},
-      {"Ceil", 1, "", [](const Call& call) { return -floor(-call.value(0).exact()); }},
-      {"Round", 1, "", [](const Call& call) { return round(call.value(0).exact()); }},
+      {"Floor", 1, "", [](const Call& call) { return floor(call[0]); }},
+      {"Ceil", 1, "", [](const Call& call) { return -floor(-call[0]); }},
+      {"Round", 1, "", [](const Call& call) { return round(call[0]); }},
       {"Reciprocal", 1, "", of_floats([](const Tensor& x) { return 1 / x; })},
       {"Sqrt", 1, "", of_floats(sqrt)},
       {"Exp", 1, "", of_floats(exp)},

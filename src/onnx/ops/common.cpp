@@ -41,7 +41,7 @@ Tensor mean(const Tensor& x, const Shape& axes) {
   const Tensor total = keep_axes(sum(x, axes), x, axes);
   if (total.empty()) return total;
   const int64_t count = x.size() / total.size();
-  return x.dtype == DType::F32 ? total / count : truncated_quotient(total, count);
+  return x.dtype == DType::F32 ? divide(total, count).exact() : truncated_quotient(total, count);
 }
 
 Tensor arg_max(const Tensor& x, int64_t axis, bool takes_last) {

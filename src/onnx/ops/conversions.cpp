@@ -23,7 +23,7 @@ Tensor rounded_to(const Tensor& x, const ElementType& type) {
 
 Value converted(const Value& x, const ElementType& type) {
   if (x.type == &type) return x;
-  if (type.dtype != F32) return {cast(x.exact(), type.dtype), type};
+  if (type.dtype != F32) return {cast(x, type.dtype), type};
   if (type.bits < 16) refuse("{} is supported only for weights", type.name);
   return {type.bits == 16 ? rounded_to(cast(x, F32), type) : cast(x, F32), type};
 }

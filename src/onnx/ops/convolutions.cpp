@@ -166,7 +166,7 @@ Results max_pool(const Call& call) {
 }
 
 // The number of elements in each window is the same pool, of ones.
-Tensor average_pool(const Call& call) {
+Value average_pool(const Call& call) {
   const Pool pool(call);
   const Tensor total = sum(windows(call.floats(0), pool.slides), pool.taps);
   Shape counted = spatial_shape(call[0]);
@@ -184,10 +184,10 @@ Tensor average_pool(const Call& call) {
     }
     is_uniform &= slides[i].before == 0 && slides[i].after <= 0;
   }
-  if (is_uniform) return total / element_count(call.integers("kernel_shape"));
+  if (is_uniform) return divide(total, element_count(call.integers("kernel_shape")));
   const Tensor counts =
       sum(windows(call.builder.filled(DType::F32, counted, 1), slides), pool.taps);
-  return total * call.constants.folded(1 / counts);
+  return divide(total, call.constants.folded(counts));
 }
 
 Tensor lp_norm(const Call& call, const std::function<Tensor(const Tensor&)>& total) {

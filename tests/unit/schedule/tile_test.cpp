@@ -160,7 +160,8 @@ TEST(Tiling, TheFallbackKeepsEveryBit) {
 
 TEST(Tiling, TheTwinsForAvx2KeepEveryBitAndFitTheirRegisters) {
   Tensors t;
-  const std::string source = t.output(softmax(product(t, {19, 5}, {5, 137}), -1));
+  const std::string source =
+      t.output(softmax(product(t, {19, 5}, {5, 137}), -1) + transposed(t.input({137, 19})));
   const std::string code =
       render(read_program(source), {.target = "avx512", .min_work = 0, .max_bytes = 0}).c.code;
   const std::string twins = code.substr(code.find("// The same for avx2"));
