@@ -22,9 +22,9 @@ _mlc() {
 
   if [[ $word == -* ]]; then
     # In a pipe, a tool's option counts only if mlc hands it on.
-    for option in $(grep -oP '^  (-\w, )?\K-[-\w]+' <<<"$help" | sort -u); do
+    while read -r option; do
       [[ -z $own || $own == *" $option"[\ =]* || ${takers[$option]-}${takers[$option=]-} ]] && words+=" $option"
-    done
+    done < <(grep -oP '^  (-\w, )?\K-[-\w]+' <<<"$help" | sort -u)
   elif [[ $option == --* && $help =~ \ $option=([-a-z0-9]+\|[-a-z0-9|]+) ]]; then
     words=${BASH_REMATCH[1]//|/ }
   elif [[ -z $command ]]; then

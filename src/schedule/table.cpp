@@ -40,8 +40,7 @@ struct Stretches {
         const Kernels kernels = Kernels(run->kernels).subspan(first, length);
         const std::string id = run->id_of(first, length);
         Names names;
-        for (const Kernel& kernel : kernels)
-          names.emplace_back(nest_name(program, kernel.origin));
+        for (const Kernel& kernel : kernels) names.emplace_back(nest_name(program, kernel.origin));
         by_id.emplace(id, kernels);
         ids_by_names[names].insert(id);
         by_names.emplace(names, kernels);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # uir-equiv: rules, programs, and the checks behind mlc.sh --verify-each.
+# shellcheck disable=SC2154  # Bats sets stderr.
 load common
 
 # program FILE LINE...

@@ -13,7 +13,8 @@ struct Decision {
   std::string text;  // reads on from the statement's name: "is stored: ..."
 };
 
-// What to call a loop nest, without the %. A pass calls the store of %y `%y_put`; this is `%y` for both.
+// What to call a loop nest, without the %. A pass calls the store of %y `%y_put`; this is `%y` for
+// both.
 std::string nest_name(const Program& program, Origin origin);
 
 // One line for each, in the order of the source: `FILE:LINE: %name text`.
