@@ -124,11 +124,13 @@ class WeightsChooser {
         continue;
       for (int64_t h = 1; h <= std::min(rows, machine_.most_rows); ++h) {
         if (h * v + std::min(h, v) > registers) continue;
+        const int64_t panels = all / v;
+        const int64_t strips = rows / h;
         const auto strip = [&](int64_t height) {
-          return static_cast<double>(all / v) * cycles_of(height, v) + cycles_of(height, all % v);
+          return static_cast<double>(panels) * cycles_of(height, v) + cycles_of(height, all % v);
         };
         const double cycles =
-            (static_cast<double>(rows / h) * strip(h) + strip(rows % h)) * slowdown_of({h, v});
+            (static_cast<double>(strips) * strip(h) + strip(rows % h)) * slowdown_of({h, v});
         if (cycles < least) std::tie(least, best) = std::pair(cycles, Tile{h, v});
       }
     }

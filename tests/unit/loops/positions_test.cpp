@@ -36,7 +36,9 @@ TEST(Positions, EveryDivisionThatIsTakenApartIsProved) {
       value =
           value + Linear::atom(counter) * (random.between(0, 3) * divisor + random.between(0, 3));
     }
-    const auto [quotient, remainder] = positions.divide(value, divisor);
+    const Positions::Division division = positions.divide(value, divisor);
+    const Linear& quotient = division.quotient;
+    const Linear& remainder = division.remainder;
     if (positions.divisions() > 0) continue;
     const auto encoded = [&](const Linear& form) {
       z3::expr total = context.int_val(form.constant);
