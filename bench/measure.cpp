@@ -125,7 +125,9 @@ class Measurement {
         result_.faults.push_back(fmt::format("{}: {}", variant.name, error.what()));
       }
     }
-    for (Peer& peer : peers()) enter({peer.name, peer.run});
+    // A library may enter twice, with two ways to do the work.
+    for (Peer& peer : peers())
+      enter({fmt::format("{}/{}", peer.name, contenders_.size()), peer.run});
     for (int i = 0; i < kRuns; ++i) result_.runs.push_back(race(contenders_, setup_.seconds));
     keep_fastest_peer();
     return result_;
@@ -209,7 +211,7 @@ class Measurement {
         const double seconds = run.extract(name).mapped();
         if (run.contains("peer") && run["peer"] <= seconds) continue;
         run["peer"] = seconds;
-        result_.peer = name;
+        result_.peer = name.substr(0, name.find('/'));
       }
     }
   }
