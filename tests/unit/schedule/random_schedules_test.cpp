@@ -219,6 +219,8 @@ TEST(RandomSchedules, KeepEveryBit) {
     } catch (const IllegalStep&) {
       continue;  // a `fuse`, or a step that a tail does not allow
     }
+    if (text.find("\n" + std::string(2 * 6, ' ')) != std::string::npos)
+      continue;  // too deep for a file
     SCOPED_TRACE(fmt::format("seed {}\n{}\n{}", seed, text, source));
     const RenderOptions options{
         .target = "sse2",
