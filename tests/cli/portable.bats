@@ -110,3 +110,13 @@ needs_avx2() { grep -qw avx2 /proc/cpuinfo || skip 'this CPU has no AVX2'; }
   run -0 mlc.sh render "$ROOT/tests/golden/transpose.uir" --target=avx512 --max-bytes=0
   contains "${output#*The same for avx2}" 'uir_vtranspose(rows)'
 }
+
+@test "GCC keeps every term of two integer sums in one loop" {
+  printf '%s\n' '%X = buffer 224 dtype=i32 slot=0' '%Y = buffer 1 dtype=i32 slot=1' '%x = load %X' \
+    '%sum = reduce %x op=add' '%y = reshape %sum shape=[1]' '%put = store %Y %y' '%done = after %Y %put' >f.uir
+  printf '%s\n' '# uir schedule 1' 'kernel %sum' 'split k 2 -> pair k' 'split pair 2 -> kb pair' \
+    'bind pair upcast' 'parts k {}' >pairs.schedule
+  interpret f.uir
+  render_net f.uir --schedule=pairs.schedule
+  expect_bits gcc
+}

@@ -78,6 +78,11 @@ constexpr std::string_view kRounding = R"(
 #pragma STDC FP_CONTRACT OFF
 #endif)";
 
+// GCC 12 drops terms when it vectorizes several sums of ints that wrap as unsigned.
+constexpr std::string_view kWrappingSums = R"(#if __GNUC__ && !__clang__
+#pragma GCC optimize("no-tree-loop-vectorize")
+#endif)";
+
 // Up to 64 tries, without a loop.
 constexpr std::string_view kRetry = R"(#define UIR_4(x) (x || x || x || x)
 #define UIR_RETRY(x) UIR_4(UIR_4(UIR_4(x))))";
@@ -195,6 +200,8 @@ Code prelude(const Plan& plan, const EmitOptions& options, std::vector<TunedCode
 
   Code code = declarations(needs, options);
   if (computes_on_reals(plan)) code.add(kRounding);
+  if (plan.has_loops() && (needs.contains("uir_add") || needs.contains("uir_mul")))
+    code.add(kWrappingSums);
   add_paragraph(code, std::move(scalar));
   if (all_tuned.empty()) return code;
   if (!plan.target.feature.empty()) all_tuned.add(choice_among(tuned, plan.fast_math));

@@ -13,7 +13,10 @@ namespace uir {
 std::string nest_name(const Program& program, Origin origin) {
   constexpr std::string_view kSuffix = "_put";
   std::string_view name = source_name(program, origin);
-  if (name.ends_with(kSuffix) && program.source->has_header) name.remove_suffix(kSuffix.size());
+  // A second store of one value has a number too.
+  const std::string_view stem = name.substr(0, name.find_last_not_of("_0123456789") + 1);
+  if (stem.ends_with(kSuffix) && program.source->has_header)
+    name = stem.substr(0, stem.size() - kSuffix.size());
   return std::string(name);
 }
 
