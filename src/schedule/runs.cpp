@@ -21,7 +21,8 @@ class Finder {
   Finder(Graph& graph, Bounds& bounds, const KernelSearch& search)
       : graph_(graph), bounds_(bounds), search_(search) {}
 
-  std::vector<Part> find(const Block& block, bool in_thread) {
+  // The block runs `repeats` times.
+  std::vector<Part> find(const Block& block, bool in_thread, int64_t repeats) {
     std::vector<Part> parts;
     Run run{.in_thread = in_thread};
     for (const Statement& statement : block) {
@@ -29,14 +30,17 @@ class Finder {
       if (is_constant && is_loop(graph_, statement)) decide(statement, "is done at compile time");
       const int64_t work =
           is_loop(graph_, statement) && !is_constant ? work_of(graph_, statement) : 0;
-      const bool is_light = work < search_.min_work;
+      const bool is_light = saturating_product(work, repeats) < search_.min_work;
       const bool is_tried = work > 0 && (!is_light || search_.finds_light_kernels);
       if (is_tried && add_kernels(statement, is_light, run)) continue;
       if (work > 0 && is_light) decide(statement, too_light(work, search_.min_work));
       parts.push_back({std::exchange(run, {.in_thread = in_thread}), &statement});
-      if (is_tried)
-        parts.back().inside =
-            find(statement.body, in_thread || graph_[statement.node].axis() == Axis::Thread);
+      if (!is_tried) continue;
+      const Node& range = graph_[statement.node];
+      const int64_t trips =
+          std::max<int64_t>(graph_.integer_value(range.operands[0]).value_or(1), 1);
+      parts.back().inside = find(statement.body, in_thread || range.axis() == Axis::Thread,
+                                 saturating_product(repeats, trips));
     }
     parts.push_back({std::move(run)});
     return parts;
@@ -102,7 +106,7 @@ class Finder {
 
 std::vector<Part> find_kernels(Graph& graph, Bounds& bounds, const Block& body,
                                const KernelSearch& search) {
-  return Finder(graph, bounds, search).find(body, false);
+  return Finder(graph, bounds, search).find(body, false, 1);
 }
 
 int64_t work_of(const Graph& graph, const Statement& statement) {

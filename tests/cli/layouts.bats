@@ -124,3 +124,10 @@ END
   render_net f.uir --min-work=0
   expect_bits gcc
 }
+
+@test "the gates of a recurrent layer are vector code, though one step of them is light" {
+  onnx_model m.onnx <<<'g (float[40, 1, 3] x, float[1, 256, 3] w, float[1, 256, 64] r) => (y) {
+    y = LSTM <hidden_size = 64> (x, w, r) }'
+  run -0 mlc.sh render m.onnx --target=avx2
+  contains "$output" 'uir_each_exp2('
+}
