@@ -14,7 +14,8 @@ Usage: mlc.sh [OPTION...] COMMAND FILE [OPTION...]
 Commands:
   run                   interpret the program and check its asserts
   simplify              print a simpler program with the same %out
-  render                print the program as C11
+  render                print the program as C11, or as CUDA with --target=cuda
+  render-cuda           print a program in kernel form as CUDA, for the course
   check                 only report errors and warnings
   explore               write a web page that shows every stage (uir-view)
   grade                 test a compiler on .uir files (uir-grade)
@@ -94,8 +95,7 @@ while (($#)); do
   word=$1 && shift
   if [[ -z $command && ${#files[@]} == 0 ]]; then
     case $word in
-      run | simplify | render | check) command=$word && continue ;;
-      render-cuda) echo 'invalid: render-cuda is not supported: it is for the GPU weeks, 8 to 10' >&2 && exit 2 ;;
+      run | simplify | render | render-cuda | check) command=$word && continue ;;
       explore) [[ " ${*,,} " == *.onnx\ * ]] && command=$word && continue ;;&
       explore | grade | fuzz) exec "uir-${word/explore/view}" "${words[@]:0:${#words[@]}-$#-1}" "$@" ;;
     esac
@@ -126,13 +126,14 @@ case $command in
     stages=(check)
     for stage in "${passes[@]}"; do [[ -z $optimize && ${kinds[$stage]} == optimization ]] || stages+=("$stage"); done
     [[ $outline ]] || stages+=(emit-c) ;;
+  render-cuda) stages=(check emit-cuda) ;;
   explore) stages=(view) ;;
-  *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, check, explore, grade or fuzz"
+  *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, render-cuda, check, explore, grade or fuzz"
      stages=(outcome) ;;
 esac
 ((${#files[@]})) || fail "no FILE was given (- is stdin)"
 [[ -z $command || ${#files[@]} == 1 ]] || fail "$command takes one FILE, not ${#files[@]}"
-[[ -z $outline || $command =~ check|simplify|render ]] || fail '--outline is for check, simplify and render'
+[[ -z $outline || $command =~ check|simplify|render$ ]] || fail '--outline is for check, simplify and render'
 [[ -z $outline ]] || stages+=(outline)
 [[ -z $command || ${files[0],,} != *.onnx ]] || stages=(import "${stages[@]}")
 
@@ -171,9 +172,10 @@ if [[ -z $dump$verify && ${#replaced[@]} == 0 ]]; then
 fi
 
 # To see between the stages, run them one at a time, through files.
-dump_name() { if [[ $2 == emit-c ]]; then name=$1-$2.c; else name=$1-$2.uir; fi; }
+code=c && [[ $command == render-cuda || ${options[emit-c]-} == *--target=cuda* ]] && code=cu
+dump_name() { if [[ $2 == emit-* ]]; then name=$1-$2.$code; else name=$1-$2.uir; fi; }
 folder=${dump:-${TMPDIR:-/tmp}} dumped=()
-[[ -z $dump ]] || for stage in import check "${passes[@]}" emit-c; do
+[[ -z $dump ]] || for stage in import check "${passes[@]}" emit-c emit-cuda; do
   for ((i = 1; i <= ${#passes[@]} + 3; ++i)); do dump_name "$i" "$stage" && dumped+=("$dump/$name"); done
 done
 scratch=$({ [[ -z $dump ]] || mkdir -p -- "$dump"; } 2>&1 && mktemp -d -- "$folder/mlc-XXXXXX" 2>&1) ||
@@ -198,7 +200,7 @@ for ((i = 1; i < ${#stages[@]}; ++i)); do
     exit "$status"
   fi
   [[ -z $dump ]] || uir-copy --output="$dump/${after##*/}" -- "$after"
-  [[ -z $verify || $stage == check ]] || eval "uir-equiv${options[all]-}${options[equiv]-}" '--pass="$stage" -- "$before" "$after"' >&2
+  [[ -z $verify || $stage == check || $after == *.cu ]] || eval "uir-equiv${options[all]-}${options[equiv]-}" '--pass="$stage" -- "$before" "$after"' >&2
   before=$after
 done
 uir-copy --output="${output:--}" -- "$before"

@@ -18,6 +18,7 @@
 #include "loops/nest/bounds.h"
 #include "loops/nest/delinearize.h"
 #include "loops/nest/linearize.h"
+#include "loops/nest/parallel.h"
 
 namespace uir {
 namespace {
@@ -209,7 +210,9 @@ std::optional<Program> with_error_flag(const Program& program) {
   // In 10-411 every op has a result, and checking has proved every index.
   if (!may_fail || program.header.dialect != Dialect::Classic) return std::nullopt;
 
-  const Nest nest = linearize(std::move(kernel));
+  Nest nest = linearize(std::move(kernel));
+  make_plain(nest,
+             [&](const Statement& loop) { return is_gpu_loop(nest.program.graph, loop.node); });
   const std::optional<Nest> flagged = Flagger(nest).run();
   return flagged ? delinearize(*flagged) : only_raising_the_flag(program);
 }

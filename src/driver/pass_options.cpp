@@ -54,9 +54,9 @@ void add_explain(Tool& tool, PassOptions& options) {
 
 void add_tile_options(Tool& tool, PassOptions& options) {
   add_target_options(tool, options.render);
-  tool.option(
-      "min-work", "N", options.render.min_work,
-      "leave a nest alone if its body runs fewer times; 0 tiles all it can (default: 2048)");
+  tool.option("min-work", "N", options.render.min_work,
+              "leave a nest alone if its body runs fewer times; 0 tiles all it can (default: 2048, "
+              "or 32 for cuda)");
   tool.flag("threads", options.render.threads, "add axis=thread loops");
   tool.input_file("schedule", "FILE", options.schedule_file,
                   "give the kernels that FILE names its schedules", "schedule");
@@ -77,9 +77,10 @@ void add_tile_reports(Tool& tool, PassOptions& options) {
 }
 
 void add_target_options(Tool& tool, RenderOptions& options) {
-  tool.option("target", target_choices(), options.target,
-              "the instruction set to tune for; the C is right on any CPU (default: what the input "
-              "was tiled for, or native)");
+  tool.option(
+      "target", target_choices(), options.target,
+      "the instruction set to tune for, or cuda; C is right on any CPU (default: what the input "
+      "was tiled for, or native)");
   tool.flag("fast-math", options.fast_math,
             "allow fused multiply-adds and reordered sums, which round differently");
   tool.option("max-bytes", "N", options.max_bytes,

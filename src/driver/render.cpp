@@ -1,6 +1,8 @@
 #include "driver/render.h"
 
 #include "driver/size_limit.h"
+#include "lang/check/kernel_form.h"
+#include "lang/placement/inline_calls.h"
 #include "loops/nest/linearize.h"
 #include "loops/rangeify/rangeify.h"
 
@@ -14,7 +16,8 @@ TileOptions RenderOptions::tile_options(const Header& header) const {
   tiler::Machine machine = tiler::machine_for(target_for(header).name);
   if (min_work == 0) machine.work_for_threads = 0;
   return {.machine = tiny_caches ? tiler::with_tiny_caches(machine) : machine,
-          .min_work = min_work,
+          .min_work = min_work ? static_cast<int64_t>(std::min<size_t>(*min_work, INT64_MAX))
+                               : machine.min_work,
           .fast_math = fast_math,
           .threads = threads,
           .given = schedule};
@@ -30,7 +33,9 @@ EmitOptions RenderOptions::emit_options(const Header& header) const {
 Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from) {
   rangeify(nest);
   Header& header = nest.program.header;
+  const bool had_gpu_features = header.has_gpu_features();
   header.target = options.target_for(header).name;
+  if (had_gpu_features && !header.has_gpu_features()) header.week = kLastWeek;
   if (options.max_bytes) header.max_bytes = options.max_bytes;
   return tile_within_limit(std::move(nest), options, from);
 }
@@ -41,6 +46,17 @@ Rendered render(Program program, const RenderOptions& options) {
   if (!has_tensor_ops(nest)) return {emit_within_limit(std::move(nest), options)};
   Tuned tuned = tune(std::move(nest), options, EmitFrom::Nest);
   return {emit_within_limit(std::move(tuned.nest), options), std::move(tuned.note)};
+}
+
+EmittedC render_for_harness(Program program, EmitOptions options) {
+  program = inline_calls(std::move(program));
+  require_kernel_form(program);
+  Nest nest = linearize(std::move(program));
+  keep_only_buffers(nest);
+  rangeify(nest);
+  options.target = target_named(kCudaTarget);
+  options.has_harness = true;
+  return emit_cuda(std::move(nest), options);
 }
 
 }  // namespace uir

@@ -13,7 +13,7 @@ struct RenderOptions {
   std::string target;  // if empty, the one that the program's header names, or else this CPU's
   bool fast_math = false;
   bool threads = false;
-  int64_t min_work = TileOptions::kMinWork;
+  std::optional<size_t> min_work;  // or else the target's own
   // For testing: blocks so small that a small program meets every kind of them.
   bool tiny_caches = false;
   std::optional<size_t> max_bytes;  // size_limit.h says what holds without one; 0 is no limit
@@ -44,5 +44,8 @@ struct Rendered {
 
 // C for any valid program. Tensor ops are rangeified and tiled; loops are emitted as written.
 Rendered render(Program program, const RenderOptions& options);
+
+// The course's render-cuda. Throws InvalidProgram unless the program is in kernel form.
+EmittedC render_for_harness(Program program, EmitOptions options);
 
 }  // namespace uir

@@ -109,6 +109,7 @@ bool fit(Attempts& attempts, TileOptions& options, std::vector<int64_t> works, s
 
 EmittedC emit_within_limit(Nest nest, const RenderOptions& options) {
   EmitOptions emit = options.emit_options(nest.program.header);
+  if (emit.target.is_gpu) return emit_cuda(std::move(nest), emit);
   if (!has_upcast_loops(nest)) return emit_c(nest, emit);
   // Loops that were left plain to keep to the limit must not pass for a long-running program.
   const size_t limit =
@@ -125,6 +126,10 @@ EmittedC emit_within_limit(Nest nest, const RenderOptions& options) {
 
 Tuned tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from) {
   const TileOptions wanted = options.tile_options(nest.program.header);
+  if (wanted.machine.is_gpu()) {
+    Tiled tiled = tile(nest, wanted);
+    return {std::move(nest), std::move(tiled)};
+  }
   Attempts attempts(std::move(nest), options, from);
   Tuned& result = attempts.result();
   attempts.retile(wanted);

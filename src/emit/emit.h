@@ -1,5 +1,6 @@
-// A nest becomes C11, in three parts. prepare/ makes every decision, as values. print/ turns
-// statements and expressions into text, and c/ is what is particular to a C file.
+// A nest becomes C11 or CUDA, in three parts. prepare/ makes every decision, as values. print/
+// turns statements and expressions into text, and c/ and cuda/ are what is particular to each kind
+// of file.
 #pragma once
 
 #include <string>
@@ -23,7 +24,8 @@ struct EmitOptions {
   bool explains = false;            // fill EmittedC::decisions
   bool weights_apart = false;       // the functions take a pointer to EmittedC::weights
   bool computes_weights = true;  // otherwise they are zeros, for a caller who only looks at the C
-  bool profiles = false;  // call uir_tick(n) before the nth top-level loop, and after the last
+  bool has_harness = false;  // the course's defines the UIR_ macros, and builds with -fmad=false
+  bool profiles = false;     // call uir_tick(n) before the nth top-level loop, and after the last
 };
 
 struct KernelFacts {
@@ -44,5 +46,8 @@ struct EmittedC {
 // The nest must have no tensor ops. Only what the buffers need is emitted, and what needs only
 // constants is done here and now.
 EmittedC emit_c(const Nest& nest, const EmitOptions& options);
+
+// Work outside kernels, and any kernel that a GPU could not launch, is done by a single thread.
+EmittedC emit_cuda(Nest nest, const EmitOptions& options);
 
 }  // namespace uir

@@ -33,7 +33,7 @@ class Skipper {
 
  private:
   void visit(Statement& loop, NodeId thread) {
-    if (loop.body.empty()) return;
+    if (loop.body.empty() || is_gpu_axis(graph_[loop.node].axis())) return;
     if (graph_[loop.node].axis() == Axis::Thread) thread = loop.node;
     Block body;
     for (size_t i = 0; i < loop.body.size(); ++i) {

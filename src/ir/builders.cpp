@@ -19,6 +19,7 @@ NodeId Graph::make(Op op, DType dtype, Dims shape, NodeIds operands, uint32_t at
 }
 
 NodeId Graph::constant(Scalar value) {
+  if (value.dtype == DType::I8) return convert(Op::Cast, integer(value.as_i32()), DType::I8);
   return add({Op::Const, value.dtype, value.bits, {}, {}, origin_.derived()});
 }
 
@@ -90,6 +91,10 @@ NodeId Graph::view(NodeId memory, NodeId offset, Dims shape) {
 
 NodeId Graph::range(NodeId trips, Axis axis) {
   return make(Op::Range, DType::I32, {}, {&trips, 1}, static_cast<uint32_t>(axis));
+}
+
+NodeId Graph::mma(NodeIds tiles, Dims row_strides) {
+  return make(Op::Mma, DType::Void, {}, tiles, intern(row_strides));
 }
 
 }  // namespace uir

@@ -35,6 +35,7 @@ inline Scalar of_integer(DType dtype, int64_t exact) {
     case DType::Bool: return Scalar::of(exact != 0);
     case DType::I32: return Scalar::of(static_cast<int32_t>(exact));
     case DType::F32: return Scalar::of(static_cast<float>(exact));
+    case DType::I8: return {dtype, static_cast<uint32_t>(int32_t{static_cast<int8_t>(exact)})};
     case DType::Void: break;
   }
   return {};

@@ -10,6 +10,7 @@
 //   View     memory, offset                       Window   value, offsets...
 //   Range    trip count; the Axis                 End      effects..., range
 //   Reduce   value; the folding Op                Permute, Pad   value; see Graph::list
+//   Mma      C, A, B; see Graph::list
 #pragma once
 
 #include <cstdint>
@@ -101,7 +102,7 @@ class Graph {
   Origin origin() const { return origin_; }
 
   NodeId make(Op op, DType dtype, Dims shape, NodeIds operands, uint32_t attribute = 0);
-  NodeId constant(Scalar value);
+  NodeId constant(Scalar value);  // of an i8, which has no literal, a cast
   NodeId integer(int64_t value);  // wraps to i32
   NodeId real(float value) { return constant(Scalar::of(value)); }
   NodeId filled(Scalar value, Dims shape);  // the constant, expanded unless the shape is empty
@@ -120,11 +121,14 @@ class Graph {
   NodeId alloc(DType dtype, int64_t size);
   NodeId view(NodeId memory, NodeId offset, Dims shape);
   NodeId range(NodeId trips, Axis axis = Axis::Loop);
+  NodeId mma(NodeIds tiles, Dims row_strides);
 
-  // A permute's order, or a pad's amounts.
+  // A permute's order, a pad's amounts, or the row stride of each operand of an mma.
   Dims list(const Node& node) const;
   const BufferInfo& buffer(const Node& node) const;
   void drop_marks(const Node& buffer);
+  // Ranges never merge, so one can change in place.
+  void set_axis(NodeId range, Axis axis) { at(range).attribute = static_cast<uint32_t>(axis); }
   // The value of an i32 constant node.
   std::optional<int64_t> integer_value(NodeId id) const;
 

@@ -18,9 +18,11 @@ struct Interval {
   constexpr bool within(Interval outer) const { return outer.lo <= lo && hi <= outer.hi; }
   constexpr bool fits_i32() const { return within(all()); }
   // What is known of a result that wraps.
-  constexpr Interval wrapped() const { return fits_i32() ? *this : all(); }
+  constexpr Interval wrapped(Interval type = all()) const { return within(type) ? *this : type; }
   friend constexpr bool operator==(Interval, Interval) = default;
 };
+
+constexpr Interval kAnyI8{INT8_MIN, INT8_MAX};
 
 constexpr Interval hull(Interval a, Interval b) {
   return {std::min(a.lo, b.lo), std::max(a.hi, b.hi)};

@@ -19,5 +19,7 @@ constexpr size_t kInlinedNodes = 4'000'000;
 // Passes recurse on loop depth, and on nothing else.
 constexpr size_t kLoopDepth = 256;
 constexpr size_t kParamsInExpression = 1024;
+// nvcc refuses a kernel that declares more.
+constexpr int64_t kSharedBytes = 48 << 10;
 
 }  // namespace uir::limits

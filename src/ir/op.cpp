@@ -47,6 +47,7 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::View, "shrink", Memory, kMany, "shape"},
     {Op::Load, "load", Other, 1, ""},
     {Op::Store, "store", Effect, 2, ""},
+    {Op::Mma, "mma", Effect, 3, "lda ldb ldc"},
     {Op::After, "after", Memory, 2, ""},
     {Op::Range, "range", Other, 1, "axis"},
     {Op::End, "end", Effect, kMany, ""},
@@ -97,7 +98,7 @@ const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
 
 DTypes dtypes_taken(Op op, Dialect dialect) {
   const bool takes_bools = dialect == Dialect::Cmu10411 && (info(op).traits & kLogical) != 0;
-  return takes_bools ? kAnyDType : info(op).takes;
+  return takes_bools ? kLiteralDTypes : info(op).takes;
 }
 
 Op meaning_in_10_411(Op op) {

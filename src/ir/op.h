@@ -25,7 +25,7 @@ enum class Op : uint8_t {
   // As 10-411 means them: division floors, and every operand has a result.
   FloorDiv, FloorMod, MaskedShl, ClampedCast,
   Stack, Index,
-  Buffer, Alloc, View, Load, Store, After, Range, End,
+  Buffer, Alloc, View, Load, Store, Mma, After, Range, End,
   Expand, Reshape, Permute, Pad, Window, Reduce, Stage,
   // Sugar is only ever in text. Checking expands it.
   Neg, Sub, Fdiv, Relu, Exp, Log, Floor, CmpEq, Matmul, Gradient,
@@ -46,7 +46,7 @@ enum class Op : uint8_t {
   case Op::Floor: case Op::CmpEq: case Op::Matmul: case Op::Gradient
 #define UIR_MEMORY_AND_LOOP_OPS \
   Op::Buffer: case Op::Alloc: case Op::View: case Op::Load: case Op::Store: case Op::After: \
-  case Op::Range: case Op::End: case Op::Read: case Op::Write: case Op::Hold
+  case Op::Mma: case Op::Range: case Op::End: case Op::Read: case Op::Write: case Op::Hold
 #define UIR_STRUCTURAL_OPS \
   Op::Const: case Op::Param: case Op::Call: case Op::Assert: case Op::Stack: case Op::Index: \
   case Op::Expand: case Op::Reshape: case Op::Permute: case Op::Pad: case Op::Window: \
@@ -63,20 +63,44 @@ enum class OpClass : uint8_t {
   Other,
 };
 
-// A range's attribute.
-enum class Axis : uint8_t { Loop, Upcast, Thread };
-constexpr int64_t kMaxUpcastTrips = 32;
+// A range's attribute. Mma is only in nests, where it marks an mma's loops (loops/nest/mma.h).
+enum class Axis : uint8_t { Loop, Upcast, Thread, Global, Local, Warp, Device, Mma };
 
-constexpr std::string_view spelling(Axis axis) {
+constexpr int64_t kMaxUpcastTrips = 32;
+constexpr int64_t kMostThreads = 1024;  // of a block
+constexpr int64_t kWarpThreads = 32;
+constexpr int64_t kTileSide = 16;  // of an mma's operands
+
+struct AxisInfo {
+  std::string_view spelling;
+  int64_t most_trips = 0;  // if the count has to be a literal
+};
+
+constexpr AxisInfo info(Axis axis) {
   switch (axis) {
-    case Axis::Loop: return "loop";
-    case Axis::Upcast: return "upcast";
-    case Axis::Thread: return "thread";
+    case Axis::Loop: return {"loop"};
+    case Axis::Upcast: return {"upcast", kMaxUpcastTrips};
+    case Axis::Thread: return {"thread"};
+    case Axis::Global: return {"global"};
+    case Axis::Local: return {"local", kMostThreads};
+    case Axis::Warp: return {"warp", kMostThreads / kWarpThreads};
+    case Axis::Device: return {"device", 16};
+    case Axis::Mma: return {"mma"};
   }
-  return "";
+  return {};
 }
-inline constexpr std::array kAxes{Axis::Loop, Axis::Upcast, Axis::Thread};
-static_assert(spelling(static_cast<Axis>(kAxes.size())).empty(), "an axis is not listed");
+constexpr std::string_view spelling(Axis axis) { return info(axis).spelling; }
+
+// Those that a range can have in text.
+inline constexpr std::array kAxes{Axis::Loop,  Axis::Upcast, Axis::Thread, Axis::Global,
+                                  Axis::Local, Axis::Warp,   Axis::Device};
+static_assert(static_cast<Axis>(kAxes.size()) == Axis::Mma, "an axis is not listed");
+
+constexpr bool is_gpu_axis(Axis axis) { return axis >= Axis::Global; }
+// A global loop is a kernel, and these are its phases.
+constexpr bool is_phase(Axis axis) { return axis == Axis::Local || axis == Axis::Warp; }
+// Whether an alloc that only such a loop uses is zeros on each of its trips.
+constexpr bool owns_allocs(Axis axis) { return axis == Axis::Thread || axis == Axis::Global; }
 
 struct OpInfo {
   static constexpr int kMany = -1;
@@ -107,6 +131,8 @@ inline bool is_movement(Op op) { return info(op).op_class == OpClass::Movement; 
 inline bool is_memory(Op op) { return info(op).op_class == OpClass::Memory; }
 inline bool is_effect(Op op) { return info(op).op_class == OpClass::Effect; }
 inline bool is_storage(Op op) { return op == Op::Buffer || op == Op::Alloc; }
+// The rules of versions treat an mma as a store into its first operand.
+inline bool is_store(Op op) { return op == Op::Store || op == Op::Mma; }
 inline bool is_commutative(Op op) { return (info(op).traits & OpInfo::kCommutative) != 0; }
 inline bool is_math(Op op) { return (info(op).traits & OpInfo::kRecipe) != 0; }
 // About how many simple instructions an elementwise op takes.

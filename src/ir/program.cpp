@@ -51,6 +51,7 @@ bool may_use_loops(const Graph& graph) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
     if (node.op == Op::Range || node.op == Op::Reduce || node.op == Op::Stage) return true;
+    if (node.op == Op::Mma) return true;
     if (is_movement(node.op) || node.shape.size() > 1) return true;
     if (node.is_scalar() || is_memory(node.op)) continue;
     if (is_elementwise(node.op) || node.size() > kShortVector) return true;

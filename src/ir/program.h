@@ -12,7 +12,10 @@ namespace uir {
 
 struct Source;
 
-constexpr int kLatestWeek = 7;
+// The weeks after the default one are about GPUs.
+constexpr int kDefaultWeek = 7;
+constexpr int kLastWeek = 10;
+constexpr std::string_view kCudaTarget = "cuda";
 
 // A node of the model that a program was imported from.
 struct ModelNode {
@@ -24,14 +27,18 @@ using ModelNodes = std::vector<ModelNode>;
 // What the first line of a pass's output carries down the pipe.
 struct Header {
   Dialect dialect = Dialect::Classic;
-  int week = kLatestWeek;
+  int week = kDefaultWeek;
   std::string path;                         // the user's file, which origins point into
   std::string target;                       // what the loops are tiled for; empty until they are
   std::optional<size_t> max_bytes;          // the size of C that a test, or --max-bytes, allows
   std::shared_ptr<const ModelNodes> nodes;  // if the file is a model, line N is the Nth of these
 
-  // Week 1 of 10-411 has neither memory nor loops. Classic has no levels.
+  // Week 1 of 10-411 has neither memory nor loops.
   bool has_loops() const { return dialect == Dialect::Classic || week > 1; }
+  // The GPU axes, i8 and mma. Classic has them only when asked.
+  bool has_gpu_features() const {
+    return dialect == Dialect::Classic ? week > kDefaultWeek || target == kCudaTarget : week > 1;
+  }
 };
 
 struct Program {

@@ -8,7 +8,7 @@
 
 namespace uir {
 
-enum class DType : uint8_t { Void, Bool, I32, F32 };
+enum class DType : uint8_t { Void, Bool, I32, F32, I8 };
 
 struct DTypeInfo {
   std::string_view spelling;
@@ -23,6 +23,7 @@ constexpr DTypeInfo info(DType dtype) {
     case DType::Bool: return {"bool", 1, "|b1", "bool"};
     case DType::I32: return {"i32", 4, "<i4", "integers"};
     case DType::F32: return {"f32", 4, "<f4", "float32 or float64"};
+    case DType::I8: return {"i8", 1, "|i1", "int8"};
   }
   return {};
 }
@@ -30,16 +31,18 @@ constexpr std::string_view spelling(DType dtype) { return info(dtype).spelling; 
 constexpr int64_t bytes_of(DType dtype) { return info(dtype).bytes; }
 
 // The dtypes of values, in the order that messages list them.
-inline constexpr std::array kDTypes{DType::I32, DType::F32, DType::Bool};
+inline constexpr std::array kDTypes{DType::I32, DType::F32, DType::Bool, DType::I8};
 static_assert(spelling(static_cast<DType>(kDTypes.size() + 1)).empty(), "a dtype is not listed");
 
 // A set of dtypes.
 using DTypes = uint8_t;
 constexpr DTypes only(DType dtype) { return static_cast<DTypes>(1U << static_cast<int>(dtype)); }
 constexpr DTypes kNumbers = only(DType::I32) | only(DType::F32);
-constexpr DTypes kAnyDType = kNumbers | only(DType::Bool);
+// An i8 has no literals and no arithmetic: it is only moved and cast.
+constexpr DTypes kLiteralDTypes = kNumbers | only(DType::Bool);
+constexpr DTypes kAnyDType = kLiteralDTypes | only(DType::I8);
 
-// Equality is by bits, so the two f32 zeros differ.
+// Equality is by bits, so the two f32 zeros differ. An i8 has the bits of the equal i32.
 struct Scalar {
   DType dtype = DType::Void;
   uint32_t bits = 0;

@@ -72,6 +72,7 @@ class Machine {
   [[noreturn]] void out_of_bounds(NodeId access) const;
   Value load(NodeId memory_node);
   void store(NodeId id);
+  void multiply_tiles(NodeId mma);
   void zero(NodeId alloc);
 
   // machine_tensors.cpp
@@ -95,7 +96,7 @@ class Machine {
   std::vector<std::unique_ptr<Value>> tensors_;
   std::vector<uint32_t> uses_left_;
   std::map<NodeId, Memory> memories_;
-  std::multimap<NodeId, NodeId> private_allocs_;  // by thread loop
+  std::multimap<NodeId, NodeId> private_allocs_;  // by the loop that owns them
   std::map<NodeId, const Bits*> given_contents_;
 
   std::vector<Step> steps_;

@@ -1,7 +1,9 @@
 // The machine's buffers and allocs. Versions need no state: the schedule puts every load of one
 // before the store that replaces it.
 #include <algorithm>
+#include <array>
 
+#include "ir/access.h"
 #include "run/machine.h"
 
 namespace uir {
@@ -62,6 +64,24 @@ void Machine::store(NodeId id) {
   budget_.spend(stored.size());
   make_writable(memory, id);
   copy_elements(stored.shape, {memory.words, offset, {1}}, elements);
+}
+
+void Machine::multiply_tiles(NodeId mma) {
+  budget_.spend(kTileSide * kTileSide * kTileSide);
+  make_writable(memory_of(mma), mma);
+  const auto tiles = accesses_of(graph_, mma);
+  std::array<uint32_t*, 3> corners{};
+  for (size_t n = 0; n < corners.size(); ++n) {
+    const Memory& memory = memory_of(tiles[n].memory);
+    if (scalars_[tiles[n].memory] + tiles[n].width > memory.size) out_of_bounds(mma);
+    corners[n] = memory.words.get() + scalars_[tiles[n].memory];
+  }
+  const auto row = [&](size_t n, int64_t i) { return corners[n] + i * tiles[n].row_stride; };
+  for (int64_t i = 0; i < kTileSide; ++i) {
+    for (int64_t k = 0; k < kTileSide; ++k) {
+      for (int64_t j = 0; j < kTileSide; ++j) row(0, i)[j] += row(1, i)[k] * row(2, k)[j];
+    }
+  }
 }
 
 void Machine::zero(NodeId alloc) {

@@ -32,10 +32,8 @@ std::optional<std::string> Machine::failure_of(NodeId assertion) {
 
 void Machine::run_general(NodeId id) {
   const Node& node = graph_[id];
-  if (node.op == Op::Store) {
-    store(id);
-    return;
-  }
+  if (node.op == Op::Store) return store(id);
+  if (node.op == Op::Mma) return multiply_tiles(id);
   tensors_[id].reset();  // the last trip's may share the words of a memory
   Value value = evaluate_general(id);
   if (node.is_scalar()) {

@@ -37,6 +37,7 @@ RowOp with_dtype(DType dtype, const Body& body) {
     case Bool: return body(std::integral_constant<DType, Bool>());
     case I32: return body(std::integral_constant<DType, I32>());
     case F32: return body(std::integral_constant<DType, F32>());
+    case I8: return body(std::integral_constant<DType, I8>());
     case Void: break;
   }
   throw InternalError({}, "the interpreter has no kernel for void");

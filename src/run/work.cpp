@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/access.h"
 #include "ir/copy.h"
 #include "lang/placement/execution_order.h"
 #include "lang/placement/inline_calls.h"
@@ -27,7 +28,7 @@ std::optional<Work> work_of(const Program& program) {
   const Placement placement(graph, inlined.header.dialect);
 
   Work work;
-  std::map<std::pair<NodeId, Op>, double> elements_moved;
+  std::map<std::pair<NodeId, bool>, double> elements_moved;
   std::vector<double> repeats{1};  // of each loop that the walk is in
   for (NodeId id : execution_order(graph, placement, final_versions(inlined))) {
     const Node& node = graph[id];
@@ -37,9 +38,10 @@ std::optional<Work> work_of(const Program& program) {
       repeats.push_back(repeats.back() * static_cast<double>(std::max<int64_t>(*trips, 0)));
     } else if (node.op == Op::End) {
       repeats.pop_back();
-    } else if (node.op == Op::Load || node.op == Op::Store) {
-      elements_moved[{placement.storage_of(id), node.op}] +=
-          repeats.back() * static_cast<double>(graph[node.operands[0]].size());
+    }
+    for (const Access& access : accesses_of(graph, id)) {
+      elements_moved[{placement.storage_of(access.memory), access.writes}] +=
+          repeats.back() * static_cast<double>(access.width);
     }
     work.flops += repeats.back() * flops_of(graph, node);
   }

@@ -15,6 +15,8 @@ namespace uir::tiler {
 namespace {
 
 constexpr size_t kMostDepth = 6;
+constexpr std::array kBoundAxes{Axis::Loop,  Axis::Upcast, Axis::Thread, Axis::Global,
+                                Axis::Local, Axis::Warp,   Axis::Mma};
 
 bool is_loop_name(std::string_view word) {
   return !word.empty() && !is_digit(word[0]) && word != "at" && word != "as" &&
@@ -219,7 +221,7 @@ class Reader {
     usage_ = "write `bind LOOP... AXIS`";
     Names words = loops();
     if (words.size() == 1) expected("an axis");
-    const Axis axis = one_of(kAxes, words.back(), "an axis");
+    const Axis axis = one_of(kBoundAxes, words.back(), "an axis");
     words.pop_back();
     return {std::move(words), axis};
   }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "loops/nest/accesses.h"
+#include "loops/nest/parallel.h"
 #include "schedule/dependences.h"
 #include "schedule/rows.h"
 
@@ -28,8 +29,8 @@ class Finder {
     for (const Statement& statement : block) {
       const bool is_constant = search_.constants.statements.contains(statement.node);
       if (is_constant && is_loop(graph_, statement)) decide(statement, "is done at compile time");
-      const int64_t work =
-          is_loop(graph_, statement) && !is_constant ? work_of(graph_, statement) : 0;
+      const bool is_open = !is_constant && !is_gpu_loop(graph_, statement.node);
+      const int64_t work = is_loop(graph_, statement) && is_open ? work_of(graph_, statement) : 0;
       const bool is_light = saturating_product(work, repeats) < search_.min_work;
       const bool is_tried = work > 0 && (!is_light || search_.finds_light_kernels);
       if (is_tried && add_kernels(statement, is_light, run)) continue;
@@ -37,8 +38,9 @@ class Finder {
       parts.push_back({std::exchange(run, {.in_thread = in_thread}), &statement});
       if (!is_tried) continue;
       const Node& range = graph_[statement.node];
-      const int64_t trips =
-          std::max<int64_t>(graph_.integer_value(range.operands[0]).value_or(1), 1);
+      const std::optional<int64_t> count = graph_.integer_value(range.operands[0]);
+      if (search_.on_gpu && (!count || range.axis() == Axis::Thread)) continue;
+      const int64_t trips = search_.on_gpu ? 1 : std::max<int64_t>(count.value_or(1), 1);
       parts.back().inside = find(statement.body, in_thread || range.axis() == Axis::Thread,
                                  saturating_product(repeats, trips));
     }

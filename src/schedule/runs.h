@@ -37,6 +37,8 @@ struct KernelSearch {
   const AccessCounts& accesses;
   const Constants& constants;
   std::vector<Decision>& decisions;  // gets the reason for each loop that is not a kernel
+  // Each run of a kernel is a launch, which the host makes in loops whose trips it knows.
+  bool on_gpu = false;
 };
 
 // The result points into `body`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "loops/nest/parallel.h"
 #include "schedule/lower/lower.h"
 #include "schedule/runs.h"
 
@@ -26,7 +27,7 @@ class StripMiner {
  private:
   void write(const Block& block) {
     for (const Statement& statement : block) {
-      if (statement.body.empty()) {
+      if (statement.body.empty() || is_gpu_loop(graph_, statement.node)) {
         builder_.append(statement);
       } else if (!write_in_strips(statement)) {
         builder_.begin_loop(statement.node);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ir/error.h"
+#include "loops/nest/parallel.h"
 #include "schedule/choose/choose.h"
 #include "schedule/lower/lower.h"
 #include "schedule/strips.h"
@@ -21,11 +22,23 @@ void collect_runs(const std::vector<Part>& parts, std::vector<const Run*>& runs)
   }
 }
 
+// What was bound for a CPU is then free for the GPU's chooser.
+void forget_cpu_axes(Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  const std::vector<bool> is_on_gpu = find_gpu_statements(nest);
+  make_plain(nest, [&](const Statement& loop) {
+    bool has_gpu_loop = is_on_gpu[loop.node];
+    for_each_statement(loop.body, [&](NodeId id) { has_gpu_loop |= is_gpu_loop(graph, id); });
+    return !has_gpu_loop && graph[loop.node].axis() != Axis::Loop;
+  });
+}
+
 class Tiler {
  public:
   Tiler(Nest& nest, const TileOptions& options)
       : nest_(nest),
         options_(options),
+        on_gpu_(options.machine.is_gpu()),
         graph_(nest.program.graph),
         builder_(nest),
         bounds_(graph_),
@@ -34,9 +47,9 @@ class Tiler {
 
   Tiled run() && {
     const Constants constants = find_constants(nest_);
-    const std::vector<Part> parts = find_kernels(
-        graph_, bounds_, nest_.body,
-        {options_.min_work, options_.given != nullptr, accesses_, constants, tiled_.decisions});
+    const std::vector<Part> parts = find_kernels(graph_, bounds_, nest_.body,
+                                                 {options_.min_work, options_.given != nullptr,
+                                                  accesses_, constants, tiled_.decisions, on_gpu_});
     std::vector<const Run*> runs;
     collect_runs(parts, runs);
     if (options_.given) table_.add_file(*options_.given, runs);
@@ -63,8 +76,9 @@ class Tiler {
   };
 
   Chooser chooser_for(const Run& run) {
-    return {
-        options_.machine, {graph_, bounds_, options_.fast_math, run.in_thread}, options_.threads};
+    return {options_.machine,
+            {graph_, bounds_, options_.fast_math, run.in_thread, on_gpu_},
+            options_.threads};
   }
 
   bool is_open_to_choice(const Run& run, size_t i) {
@@ -153,6 +167,7 @@ class Tiler {
                     .bounds = bounds_,
                     .choose = choose,
                     .fast_math = options_.fast_math,
+                    .on_gpu = on_gpu_,
                     .bodies_left = bodies_left,
                     .constant_copies = constant_copies_};
     const OriginScope scope(graph_, kernels.back().origin);
@@ -181,6 +196,7 @@ class Tiler {
 
   Nest& nest_;
   const TileOptions& options_;
+  const bool on_gpu_;
   Graph& graph_;
   Builder builder_;
   Bounds bounds_;
@@ -194,7 +210,11 @@ class Tiler {
 }  // namespace tiler
 
 Tiled tile(Nest& nest, const TileOptions& options) {
-  tiler::strip_mine(nest, options);
+  if (options.machine.is_gpu()) {
+    tiler::forget_cpu_axes(nest);
+  } else {
+    tiler::strip_mine(nest, options);
+  }
   return tiler::Tiler(nest, options).run();
 }
 

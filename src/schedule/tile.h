@@ -12,11 +12,9 @@
 namespace uir {
 
 struct TileOptions {
-  static constexpr int64_t kMinWork = 2048;
-
   tiler::Machine machine;
   // Nests whose innermost statement runs fewer times than this are left alone.
-  int64_t min_work = kMinWork;
+  int64_t min_work = machine.min_work;
   // Kernels with less work than this get an empty schedule, for the sake of short C.
   int64_t plain_below = 0;
   bool fast_math = false;  // f32 sums may be reassociated

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
                       "The C defines void kernel(...), with a pointer for each buffer in slot "
                       "order, but for those marked as constant. Tensor ops are rangeified and "
                       "tiled first. A program that is "
-                      "already loops is emitted as written."});
+                      "already loops is emitted as written. With --target=cuda it writes CUDA."});
   RenderOptions options;
   std::string header_path;
   std::string weights_path;

@@ -30,7 +30,7 @@ struct OutOfTime {};
 
 void vary(Route& route, uint64_t seed) {
   Random random(~seed);
-  route.target = all_targets()[random.below(std::ssize(all_targets()))].name;
+  route.target = cpu_targets()[random.below(std::ssize(cpu_targets()))].name;
   route.threads = random.percent(30);
   for (const Pass& pass : all_passes()) {
     if (random.percent(20)) route.skipped.emplace(pass.name);

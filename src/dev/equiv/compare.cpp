@@ -53,7 +53,7 @@ std::vector<NodeId> free_params(const Program& program, NodeIds roots) {
   std::vector<NodeId> params;
   for (NodeId id = graph.size(); id-- > 0;) {
     const Node& node = graph[id];
-    if (!reached[id] && node.op != Op::Store) continue;
+    if (!reached[id] && !is_store(node.op)) continue;
     if (node.op == Op::Param) params.push_back(id);
     for (NodeId operand : node.operands.subspan(node.op == Op::Call ? 1 : 0))
       reached[operand] = true;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "ir/evaluate.h"
+
 namespace uir {
 namespace {
 
@@ -37,6 +39,7 @@ Scalar Sampler::draw(DType dtype, Style style, Interval limits) {
     return Scalar::of(between(std::max<int64_t>(limits.lo, 0), std::min<int64_t>(limits.hi, 1)) !=
                       0);
   }
+  if (dtype == DType::I8) return scalar_ops::of_integer(dtype, draw_integer(style, kAnyI8));
   const int64_t value = draw_integer(style, limits);
   last_integer_ = limits.contains(value) ? value : between(limits.lo, limits.hi);
   return Scalar::of(static_cast<int32_t>(last_integer_));

@@ -58,6 +58,7 @@ z3::expr Encoder::variable(DType dtype) {
   switch (dtype) {
     case DType::Bool: return fresh(context_.bool_sort());
     case DType::F32: return fresh(context_.fpa_sort<kWidth>());
+    case DType::I8: throw CannotEncode("they use i8");
     case DType::I32:
     case DType::Void: break;
   }

@@ -81,6 +81,7 @@ class SymbolicRun {
   }
 
   Elements compute(const Node& node) {
+    if (node.dtype == DType::I8) throw CannotEncode("they use i8");
     switch (node.op) {
       case Op::Const: return {encoder_.constant(node.value())};
       case Op::Param: return param(node);

@@ -23,9 +23,6 @@
 namespace uir::cli {
 namespace {
 
-// The course's weeks after ours are about GPUs. They may be named; their ops are refused.
-constexpr int kLastCourseWeek = 10;
-
 // There is nowhere to report that stderr cannot be written.
 void say(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -48,10 +45,10 @@ bool stderr_takes_color() {
 }
 
 int parse_week(const std::string& text) {
-  for (int week = 1; week <= kLastCourseWeek; ++week) {
+  for (int week = 1; week <= kLastWeek; ++week) {
     if (text == std::to_string(week)) return week;
   }
-  throw UsageError(fmt::format("--week takes 1 to {}, not '{}'", kLastCourseWeek, text));
+  throw UsageError(fmt::format("--week takes 1 to {}, not '{}'", kLastWeek, text));
 }
 
 }  // namespace
@@ -74,7 +71,8 @@ void Tool::add_common_options() {
   route_from_here(Route::EveryTool);
   option("dialect", "classic|10-411", set_dialect,
          "the spelling of .uir (default: what the input's header says, or classic)");
-  option("week", "N", set_week, "the week of the 10-411 course (default: the latest)");
+  option("week", "N", set_week,
+         "the week of the course; classic has the GPU features from 8 on (default: 7)");
   flag("fetch", fetch_, "download data files that have an https url");
   flag("no-warnings,w", quiet_, "print no warnings or notes");
   option("max-errors", "N", style_.at_most, "show at most N errors (default: 20; 0 for all)");
@@ -194,7 +192,7 @@ void Tool::report_bug(const Source& source, Diagnostics faults, std::string_view
 }
 
 Header Tool::header() const {
-  return {.dialect = dialect_.value_or(Dialect::Classic), .week = week_.value_or(kLatestWeek)};
+  return {.dialect = dialect_.value_or(Dialect::Classic), .week = week_.value_or(kDefaultWeek)};
 }
 
 Input Tool::read_input(const std::string& path) const {

@@ -17,14 +17,9 @@ namespace {
 constexpr std::string_view kLibraryNames =
 #include "embedded/library_names.txt"
     ;
-// What C++ reserves beyond C, and the macros of the C library that look like functions.
+// The macros of the C library that look like functions.
 constexpr std::string_view kOtherNames =
-    "and and_eq bitand bitor catch class co_await co_return co_yield compl concept const_cast"
-    " consteval constinit contract_assert decltype delete dynamic_cast explicit export friend "
-    "mutable"
-    " namespace new noexcept not not_eq operator or or_eq private protected public reinterpret_cast"
-    " requires static_cast std template this throw try typeid typename using virtual xor xor_eq"
-    " assert sigsetjmp unreachable va_arg va_copy va_end va_start strlcat strlcpy uabs";
+    "assert sigsetjmp unreachable va_arg va_copy va_end va_start strlcat strlcpy uabs";
 // What C23 adds to <math.h>, each also with an f or an l after it.
 constexpr std::string_view kNewMathNames =
     "acospi asinpi atan2pi atanpi compoundn cospi exp10m1 exp2m1 log10p1 log2p1 logp1 pown powr"
@@ -64,11 +59,8 @@ Code waiting_without_loops(Needs& needs) {
 Code static_scratch(const Plan& plan, Needs& needs) {
   Code code;
   if (plan.storage.arena_sizes.empty()) return code;
-  std::string fields;
-  for (const auto& [dtype, size] : plan.storage.arena_sizes)
-    fields += fmt::format(" {} {}s[{}];", c_type(dtype).scalar, spelling(dtype), size);
-  code.add(fmt::format(
-      "\nstruct uir_arenas {{{} }};\nstatic _Alignas(64) struct uir_arenas uir_static;", fields));
+  code.add(arena_type(plan));
+  code.add("static _Alignas(64) struct uir_arenas uir_static;");
   code.add(kLock);
   if (!plan.has_loops()) code.add(waiting_without_loops(needs));
   return code;
@@ -81,23 +73,6 @@ Code taking_turns(const Plan& plan, Code body) {
   code.add(std::move(body));
   code.add("uir_busy = 0;");
   return code;
-}
-
-// What follows the `*` of a parameter.
-using Declarator = std::function<std::string(NodeId buffer)>;
-
-std::string signature(const Plan& plan, const EmitOptions& options, bool with_scratch,
-                      const Declarator& declarator) {
-  std::vector<Expr> parameters;
-  if (with_scratch) parameters.push_back({"void *uir_memory"});
-  if (options.weights_apart) parameters.push_back({"const void *weights"});
-  for (NodeId buffer : plan.nest.program.parameters()) {
-    parameters.push_back(
-        {fmt::format("{}{} *{}", plan.is_read_only(buffer) ? "const " : "",
-                     c_type(plan.graph[buffer].dtype).scalar, declarator(buffer))});
-  }
-  return fmt::format("void {}{}({})", options.name, with_scratch ? "_with_scratch" : "",
-                     parameters.empty() ? "void" : list_of(parameters));
 }
 
 Code whole_body(const Plan& plan, const EmitOptions& options, BodyPrinter& kernel) {
@@ -139,6 +114,20 @@ size_t {name}_scratch_bytes(void);
 #endif
 )";
 
+constexpr std::string_view kCudaHeader = R"(// Made by uir from {path}.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+// The buffers are memory of device 0, and must not overlap. In order, they are:
+{buffers}{plain};
+
+// Those calls allocate their scratch each time. These take {name}_scratch_bytes() bytes of device 0,
+// with any contents, and return without waiting for the GPU.
+{with_scratch};
+size_t {name}_scratch_bytes(void);
+{weights})";
+
 constexpr std::string_view kWeightsInHeader = R"(
 // `weights` holds the {bytes} bytes of the file that was made with this C, aligned to 64. They are
 // never written. Any other file would give wrong results, so check it once.
@@ -150,8 +139,8 @@ bool is_taken_by_libraries(const std::string& name) {
   const auto starts_name = [&](const char* start) { return name.starts_with(start); };
   const bool has_suffix = name.ends_with('f') || name.ends_with('l');
   return is_listed(kNewMathNames, name.substr(0, name.size() - (has_suffix ? 1 : 0))) ||
-         is_listed(kLibraryNames, name) || is_listed(kOtherNames, name) ||
-         std::ranges::any_of(kLibraryPrefixes, starts_name);
+         is_listed(kLibraryNames, name) || is_listed(kCppWords, name) ||
+         is_listed(kOtherNames, name) || std::ranges::any_of(kLibraryPrefixes, starts_name);
 }
 
 // `image: input "image", f32[1 3 8 8]`
@@ -176,6 +165,29 @@ void require_free_name(const EmitOptions& options) {
     throw UsageError(fmt::format("{} is taken by the C library or by C++: choose another --name",
                                  c_string(name)));
   }
+}
+
+std::string signature(const Plan& plan, const EmitOptions& options, bool with_scratch,
+                      const Declarator& declarator) {
+  std::vector<Expr> parameters;
+  if (with_scratch) parameters.push_back({"void *uir_memory"});
+  if (options.weights_apart) parameters.push_back({"const void *weights"});
+  for (NodeId buffer : plan.nest.program.parameters()) {
+    parameters.push_back(
+        {fmt::format("{}{} *{}", plan.is_read_only(buffer) && !plan.target.is_gpu ? "const " : "",
+                     c_type(plan.graph[buffer].dtype).scalar, declarator(buffer))});
+  }
+  return fmt::format("void {}{}({})", options.name, with_scratch ? "_with_scratch" : "",
+                     parameters.empty() ? "void" : list_of(parameters));
+}
+
+Code arena_type(const Plan& plan) {
+  std::string fields;
+  for (const auto& [dtype, size] : plan.storage.arena_sizes)
+    fields += fmt::format(" {} {}s[{}];", c_type(dtype).scalar, spelling(dtype), size);
+  Code code;
+  code.add(fmt::format("\nstruct uir_arenas {{{} }};", fields));
+  return code;
 }
 
 Expr arena_of(DType dtype) { return {fmt::format("uir_scratch->{}s", spelling(dtype))}; }
@@ -216,7 +228,8 @@ std::string header(const Plan& plan, const EmitOptions& options, const Scope& ke
   const Declarator named = [&](NodeId id) { return entry_of(port_names, id); };
   const std::string weights = fmt::format(kWeightsInHeader, fmt::arg("name", options.name),
                                           fmt::arg("bytes", plan.storage.weights_bytes));
-  return fmt::format(kHeader, fmt::arg("path", c_string(plan.nest.program.header.path)),
+  return fmt::format(fmt::runtime(plan.target.is_gpu ? kCudaHeader : kHeader),
+                     fmt::arg("path", c_string(plan.nest.program.header.path)),
                      fmt::arg("buffers", buffers), fmt::arg("name", options.name),
                      fmt::arg("plain", signature(plan, options, false, named)),
                      fmt::arg("with_scratch", signature(plan, options, true, named)),

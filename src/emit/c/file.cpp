@@ -44,7 +44,7 @@ EmittedC CFile::print() && {
   }
   // Its headers come last, where their macros cannot meet the program's names.
   if (has_pool) code.add(fmt::format("\n{}", kPool));
-  if (options_.line_directives) code = with_line_directives(code);
+  if (options_.line_directives) code = code.tied_to(plan_.nest.program.header.path);
   c.source_lines = code.source_lines();
   c.code = std::move(code).text();
   return c;
@@ -78,7 +78,7 @@ void CFile::print_kernel(BodyPrinter& kernel) {
 std::string CFile::add_functions(const Statement& loop, const Call& call) {
   const NodeId filled = storage_of(graph_[accesses_in(graph_, loop).back()]);
   std::string wanted = "fill_" + wanted_name(plan_, filled);
-  for (const Target& target : all_targets()) {
+  for (const Target& target : cpu_targets()) {
     if (wanted.ends_with(tuned_name("", target))) wanted += '_';  // or it might be another's twin
   }
   std::string name = "uir_" + names_.fresh(wanted);
@@ -159,15 +159,5 @@ std::string CFile::unroll_directive(int64_t copies) const {
 Expr CFile::arena(DType dtype) const { return arena_of(dtype); }
 
 Expr CFile::weights(DType dtype) const { return Weights::array_of(dtype); }
-
-Code CFile::with_line_directives(const Code& code) const {
-  const std::string path = c_string(plan_.nest.program.header.path);
-  Code tied;
-  code.for_each_line([&](std::string_view line, uint32_t source_line) {
-    if (source_line != 0) tied.add(fmt::format("#line {} {}", source_line, path));
-    tied.add(line, source_line);
-  });
-  return tied;
-}
 
 }  // namespace uir::emit

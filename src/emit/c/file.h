@@ -21,7 +21,10 @@ class CFile : public Platform {
   std::string unroll_directive(int64_t copies) const override;
   Expr arena(DType dtype) const override;
   Expr weights(DType dtype) const override;
-  void print_thread_loop(const Statement& loop, BodyPrinter& caller) override;  // in threads.cpp
+  // As wide as a pointer. With UBSan, Clang can take minutes to reason about the checks on an
+  // unrolled tile of narrower offsets. Values do not change, since plain arithmetic never wraps.
+  std::string_view counter_type() const override { return "ptrdiff_t"; }
+  bool print_parallel_loop(const Statement& loop, BodyPrinter& caller) override;  // in threads.cpp
 
  private:
   void print_kernel(BodyPrinter& kernel);
@@ -36,7 +39,6 @@ class CFile : public Platform {
   std::string declaration(NodeId input, std::string_view name, bool may_restrict) const;
   std::string attribute(Version version);
   Code& section_for(Version version) { return version == Version::Tuned ? tuned_ : plain_; }
-  Code with_line_directives(const Code& code) const;
 
   const Plan& plan_;
   const Graph& graph_;

@@ -23,6 +23,10 @@ constexpr std::string_view kInstructions =
 #include "embedded/instructions.inc"
     ;
 
+constexpr std::string_view kDeviceHelpers =
+#include "embedded/device_helpers.inc"
+    ;
+
 constexpr std::string_view kPrefix = "uir_";
 
 using Renaming = std::map<std::string, std::string, std::less<>>;
@@ -129,6 +133,31 @@ std::string vector_recipe(const Functions& sources, std::string_view name, const
                         : interleaved(recipe, name, target.interleaved_vectors());
 }
 
+// How far an operand of a product goes: a name, a number, a call or a parenthesis, with any sign.
+template <typename Iterator>
+Iterator end_of_factor(Iterator at, char opens, char closes) {
+  for (int depth = 0; depth > 0 || is_name_char(*at) || *at == '.' || *at == '-' || *at == opens;
+       ++at)
+    depth += *at == opens ? 1 : *at == closes ? -1 : 0;
+  return at;
+}
+
+// Writes each `a * b` of a recipe as `uir_fmul(a, b)`.
+std::string with_rounded_products(std::string_view recipe) {
+  constexpr std::string_view kTimes = " * ";
+  std::string text;
+  for_each_line(recipe, [&](std::string_view line) { (text += line) += '\n'; });
+  for (size_t at = 0; (at = text.find(kTimes)) != std::string::npos;) {
+    const auto times = text.begin() + static_cast<ptrdiff_t>(at);
+    const auto first = end_of_factor(std::reverse_iterator(times), ')', '(').base();
+    const auto last = end_of_factor(times + kTimes.size(), '(', ')');
+    text.replace(first, last,
+                 fmt::format("uir_fmul({}, {})", std::string(first, times),
+                             std::string(times + kTimes.size(), last)));
+  }
+  return text;
+}
+
 Renaming scalar_vocabulary() {
   return {{"real", "float"},
           {"word", "uint32_t"},
@@ -217,6 +246,18 @@ Code scalar_helpers(bool fuse, Needs& needs) {
   functions.merge(recipes(fuse));
   const auto source_of = [&](std::string_view name) { return std::string(find(functions, name)); };
   return Definer{source_of, scalar_vocabulary(), "static inline "}.define_all(needs);
+}
+
+Code device_helpers(const Target& target, bool fuse, Needs& needs) {
+  Functions functions = functions_in(kDeviceHelpers);
+  functions.merge(functions_in(kHelpers.substr(0, heading_in(kHelpers, "Vectors"))));
+  const Functions sources = recipes(fuse);
+  const auto source_of = [&](std::string_view name) {
+    const std::string_view recipe = find(sources, name);
+    if (recipe.empty()) return std::string(find(functions, name));
+    return target.fuses_unasked ? with_rounded_products(recipe) : std::string(recipe);
+  };
+  return Definer{source_of, scalar_vocabulary(), "static __device__ inline "}.define_all(needs);
 }
 
 Code tuned_scalar_helpers(const Target& target, Needs& needs) {

@@ -18,6 +18,7 @@ using Needs = std::set<std::string, std::less<>>;
 Code vector_helpers(const Target& target, bool fuse, Needs& needs);
 Code tuned_scalar_helpers(const Target& target, Needs& needs);
 Code scalar_helpers(bool fuse, Needs& needs);
+Code device_helpers(const Target& target, bool fuse, Needs& needs);
 
 // Whether a scalar helper has multiply-adds to fuse.
 bool is_fusing_helper(std::string_view name);

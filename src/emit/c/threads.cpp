@@ -8,7 +8,8 @@
 
 namespace uir::emit {
 
-void CFile::print_thread_loop(const Statement& loop, BodyPrinter& caller) {
+bool CFile::print_parallel_loop(const Statement& loop, BodyPrinter& caller) {
+  if (!plan_.is_loop(loop, Axis::Thread)) return false;
   const NodeId range = loop.node;
   const Inputs& inputs = plan_.functions.trip_inputs.at(range);
   const std::string name = "uir_" + names_.fresh(wanted_name(plan_, range) + "_trip");
@@ -33,6 +34,7 @@ void CFile::print_thread_loop(const Statement& loop, BodyPrinter& caller) {
       fmt::format("{0}({1}, {2}_entry, &(struct {2}_context){{{3}}});",
                   use("uir_parallel_for", caller.version()), calls.text, name, list_of(context)),
       range);
+  return true;
 }
 
 void CFile::add_trip_entry(const std::string& name, NodeId loop,

@@ -54,9 +54,10 @@ std::string wide_string(std::string_view bytes) {
 
 Code Weights::pointer() const {
   Code code;
-  if (are_used()) {
-    code.add(fmt::format("const union uir_constants *uir_weights = {};",
-                         options_.weights_apart ? "weights" : "&uir_embedded"));
+  if (are_used() && (options_.weights_apart || !plan_.target.is_gpu)) {
+    code.add(fmt::format(
+        "const union uir_constants *uir_weights = {};",
+        options_.weights_apart ? "(const union uir_constants *)weights" : "&uir_embedded"));
   } else if (options_.weights_apart) {
     code.add("(void)weights;");
   }
@@ -69,7 +70,9 @@ Code Weights::definitions() const {
   Code code;
   if (!are_used()) return code;
   const int64_t size = plan_.storage.weights_bytes;
-  std::string fields = fmt::format(" uint_least32_t words[{}];", size / 4);
+  // C++ keeps the zero that ends a string.
+  std::string fields = plan_.target.is_gpu ? fmt::format(" char32_t words[{}];", size / 4 + 1)
+                                           : fmt::format(" uint_least32_t words[{}];", size / 4);
   for (const DType dtype : kDTypes)
     fields +=
         fmt::format(" {} {}s[{}];", c_type(dtype).scalar, spelling(dtype), size / bytes_of(dtype));
@@ -82,8 +85,9 @@ Code Weights::definitions() const {
                                    "give them a file with --weights",
                                    size, kMostEmbeddedBytes));
   }
-  code.add(kLongStrings);
-  code.add("static const _Alignas(64) union uir_constants uir_embedded = {");
+  if (!plan_.target.is_gpu) code.add(kLongStrings);
+  code.add(fmt::format("static const {} union uir_constants uir_embedded = {{",
+                       plan_.target.is_gpu ? "__device__ __align__(64)" : "_Alignas(64)"));
   const std::string all = bytes();
   for (size_t at = 0; at < all.size(); at += 4 * kWordsInLine)
     code.add(wide_string(std::string_view(all).substr(at, 4 * kWordsInLine)));

@@ -13,7 +13,11 @@ class Explainer {
 
   std::vector<Decision> run() && {
     for (const auto& [loop, call] : plan_.functions.calls) say(loop, on_function(loop, call));
-    for (const auto& [alloc, place] : plan_.storage.allocations) say(alloc, on_alloc(alloc, place));
+    const std::set<NodeId> per_thread = say_what_gpus_split();
+    for (const auto& [alloc, place] : plan_.storage.allocations) {
+      if (!per_thread.contains(alloc)) say(alloc, on_alloc(alloc, place));
+    }
+    for (NodeId statement : plan_.gpu_memory.barriers) say(statement, "waits at a barrier");
     for (const auto& [loop, workers] : plan_.storage.workers)
       say(loop, fmt::format("runs on at most {} workers", workers.count));
     for (const auto& [loop, vector] : plan_.vectors.loops) say(loop, on_upcast(loop, vector));
@@ -49,7 +53,34 @@ class Explainer {
       decisions_.push_back({origin, std::move(text)});
   }
 
+  // Returns the allocs of which each thread has its own part.
+  std::set<NodeId> say_what_gpus_split() {
+    for (const auto& [loop, copies] : plan_.gpu_memory.of_device_loop) {
+      for (const DeviceCopy& copy : copies) {
+        say(loop, copy.shard == 0
+                      ? fmt::format("replicates %{}", name_of(copy.buffer))
+                      : fmt::format("shards %{} by {}", name_of(copy.buffer), copy.shard));
+      }
+    }
+    std::set<NodeId> per_thread;
+    for (const auto& [kernel, allocs] : plan_.gpu_memory.of_kernel) {
+      for (const BlockAlloc& block : allocs) {
+        if (block.per_thread == 0) continue;
+        say(block.alloc, fmt::format("is an array of {} in each thread", block.per_thread));
+        per_thread.insert(block.alloc);
+      }
+    }
+    return per_thread;
+  }
+
+  std::string on_launch(NodeId first) const {
+    const Launch& launch = plan_.launches.by_first_statement.at(first);
+    if (!launch.is_kernel) return "is in no kernel, so one thread runs it";
+    return fmt::format("is a launch of {} x {} threads", plan_.most_trips(first), launch.threads);
+  }
+
   std::string on_function(NodeId loop, const Call& call) const {
+    if (plan_.target.is_gpu) return on_launch(loop);
     if (call.callee != loop) {
       return fmt::format("shares the function of %{}, {} {}", name_of(call.callee),
                          plan_.nest.program.header.nodes ? "in node" : "on line",
@@ -65,6 +96,7 @@ class Explainer {
       case StorageClass::Local: return "is a local variable";
       case StorageClass::Arena: return "is in the arena";
       case StorageClass::Constant: return "is in the weights";
+      case StorageClass::Block: return "is in shared memory";
       case StorageClass::PerWorker: break;
     }
     return "is in the arena, once for each worker";

@@ -34,6 +34,21 @@ class Describer {
     return std::move(result_);
   }
 
+  Description of_launch(const Launch& launch) && {
+    add_block(launch.statements);
+    for (const Statement& statement : launch.statements) {
+      if (!plan_.launches.saved_reads.contains(statement.node)) continue;
+      add(number(statement.node));
+      result_.inputs.push_back(statement.node);
+    }
+    for (const BlockAlloc& block : entry_of(plan_.gpu_memory.of_kernel, loop_.node)) {
+      add(number(block.alloc), graph_[block.alloc].size(), block.per_thread, block.needs_zeros);
+      std::erase(result_.inputs, block.alloc);
+    }
+    for (NodeId input : result_.inputs) add(plan_.constants.storage.contains(input));
+    return std::move(result_);
+  }
+
   Description of_trip() && {
     number(loop_.node);
     add_block(loop_.body);
@@ -48,11 +63,11 @@ class Describer {
 
   size_t number(NodeId id) { return numbers_.try_emplace(id, numbers_.size()).first->second; }
 
-  void add_block(const Block& block) {
+  void add_block(std::span<const Statement> block) {
     add(block.size());
     for (const Statement& statement : block) {
       add_allocs(statement.node);
-      add(graph_[statement.node].op);
+      add(graph_[statement.node].op, plan_.gpu_memory.barriers.contains(statement.node));
       if (plan_.is_loop(statement)) {
         add_loop(statement);
       } else {
@@ -102,11 +117,18 @@ class Describer {
     add(number(root));
   }
 
-  bool take_if_input(NodeId id) {
+  bool is_input(NodeId id) const {
+    if (plan_.target.is_gpu) {
+      const bool is_own = entry_of(plan_.launches.first_of, id) == loop_.node;
+      return !is_own && (graph_[id].op == Op::Range || plan_.launches.saved_reads.contains(id));
+    }
     const Instruction instruction = plan_.instructions[id];
-    if (plan_.depth_of(id) >= plan_.depth_of(loop_.node) || instruction == Instruction::Constant ||
-        instruction == Instruction::ConstantTable)
-      return false;
+    return plan_.depth_of(id) < plan_.depth_of(loop_.node) &&
+           instruction != Instruction::Constant && instruction != Instruction::ConstantTable;
+  }
+
+  bool take_if_input(NodeId id) {
+    if (!is_input(id)) return false;
     result_.inputs.push_back(id);
     add(Op::Param, number(id), graph_[id].dtype, graph_[id].is_scalar(), graph_[id].size());
     return true;
@@ -191,6 +213,21 @@ Functions outline_functions(const Plan& plan) {
   for (auto& [loop, call] : functions.calls) {
     if (!shared.contains(call.callee)) call.bases.clear();
   }
+  return functions;
+}
+
+Functions outline_launches(const Plan& plan) {
+  Functions functions;
+  absl::flat_hash_map<std::vector<int64_t>, NodeId> first_with_words;
+  for_each_statement(plan.body, [&](NodeId id) {
+    const auto launch = plan.launches.by_first_statement.find(id);
+    if (launch == plan.launches.by_first_statement.end()) return;
+    Description description =
+        Describer(plan, launch->second.statements.front(), {}).of_launch(launch->second);
+    const NodeId first =
+        first_with_words.try_emplace(std::move(description.words), id).first->second;
+    functions.calls[id] = {first, std::move(description.inputs)};
+  });
   return functions;
 }
 

@@ -33,5 +33,8 @@ struct Functions {
 };
 
 Functions outline_functions(const Plan& plan);
+// For a GPU: a call for each launch, by its first statement. It computes what it can for itself, so
+// its inputs are memory, the host's counters, and saved reads.
+Functions outline_launches(const Plan& plan);
 
 }  // namespace uir::emit

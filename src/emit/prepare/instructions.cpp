@@ -56,7 +56,7 @@ class Selector {
       case Op::Cast: case Op::ClampedCast: return conversion(node);
       case Op::Bitcast: return reinterpretation(node);
       case Op::Add: return by_dtype(node, Or, sum(node), real_sum(id));
-      case Op::Mul: return by_dtype(node, And, product(id), is_negation(graph_, id) ? Negate : Multiply);
+      case Op::Mul: return by_dtype(node, And, product(id), real_product(id));
       case Op::Max: return by_dtype(node, Or, IntegerMax, real_maximum(node));
       case Op::CmpLt: return by_dtype(node, BoolLess, integer_less(id), Less);
       case Op::Xor: return exclusive_or(node);
@@ -70,7 +70,8 @@ class Selector {
 
       case Op::Write: case Op::Buffer: case Op::Alloc: case Op::Param: case Op::Assert:
       // The passes before have replaced these.
-      case Op::Call: case Op::View: case Op::Load: case Op::Store: case Op::After: case Op::End:
+      case Op::Call: case Op::View: case Op::Load: case Op::Store: case Op::Mma: case Op::After:
+      case Op::End:
       case Op::Expand: case Op::Reshape: case Op::Permute: case Op::Pad: case Op::Window:
       case Op::Reduce: case Op::Stage: case UIR_SUGAR_OPS: break;
     }
@@ -87,6 +88,7 @@ class Selector {
                        Instruction on_f32) const {
     switch (operand(node, 0).dtype) {
       case DType::Bool: return on_bool;
+      case DType::I8:
       case DType::I32: return on_i32;
       case DType::F32: return on_f32;
       case DType::Void: break;
@@ -108,7 +110,8 @@ class Selector {
     if (operand(cast, 0).dtype == cast.dtype) return Copy;
     switch (cast.dtype) {
       case DType::Bool: return NotZero;
-      case DType::I32: return by_dtype(cast, Convert, Copy, Truncate);
+      case DType::I32: return by_dtype(cast, Convert, Convert, Truncate);
+      case DType::I8:
       case DType::F32: return Convert;
       case DType::Void: break;
     }
@@ -127,6 +130,11 @@ class Selector {
     const auto fused = plan_.multiply_adds.find(add);
     if (fused == plan_.multiply_adds.end()) return Add;
     return fused->second.subtracts ? FusedSubtract : FusedAdd;
+  }
+
+  Instruction real_product(NodeId mul) const {
+    if (is_negation(graph_, mul)) return Negate;
+    return plan_.target.fuses_unasked ? RoundedMultiply : Multiply;
   }
 
   Instruction product(NodeId mul) const {
@@ -242,6 +250,7 @@ InstructionRow row_of(Instruction instruction) {
     case Or: return {Form::Infix, "||", "|"};
     case And: return {Form::Infix, "&&", "&"};
     case BoolLess: return {Form::Call, "uir_less", "uir_vless_bool"};
+    case RoundedMultiply: return {Form::Call, "uir_fmul"};
     case Reciprocal: return {Form::Reciprocal};
     case RealMax: return {Form::Call, "uir_fmax", "uir_vfmax"};
     case AtLeast: return {Form::Call, "uir_fmax", "uir_vat_least"};

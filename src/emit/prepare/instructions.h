@@ -24,7 +24,7 @@ enum class Instruction : uint8_t {
   WrappingAdd, WrappingMultiply, WrappingShift, CheckedDivide, CheckedDivideByNegative,
   CheckedRemainder, FloorDivide, FloorRemainder, QuietXor, QuietLess,
   Or, And, BoolLess,
-  Reciprocal, RealMax, AtLeast, FusedAdd, FusedSubtract, Math,
+  RoundedMultiply, Reciprocal, RealMax, AtLeast, FusedAdd, FusedSubtract, Math,
 };
 
 // The shape of an instruction's text.

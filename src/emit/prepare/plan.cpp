@@ -32,15 +32,17 @@ Plan::Plan(const Plan& wide, const Target& narrower)
 
 void Plan::prepare() {
   offsets = plan_offsets(*this);
+  if (target.is_gpu) gpu_memory = plan_gpu_memory(*this, offsets);
   if (fast_math) multiply_adds = find_multiply_adds(*this);
   instructions = select_instructions(*this);
+  if (target.is_gpu) launches = find_launches(*this);
   vectors = vectorize(*this);
   prefetches = plan_prefetches(*this);
   storage = plan_storage(*this);
   variables = choose_variables(*this);
   unrolling = plan_unrolling(*this);
-  functions = outline_functions(*this);
-  landmarks = find_landmarks(*this);
+  functions = target.is_gpu ? outline_launches(*this) : outline_functions(*this);
+  if (!target.is_gpu) landmarks = find_landmarks(*this);
 }
 
 Operands Plan::operands_of(NodeId id) const {
@@ -58,11 +60,17 @@ Operands Plan::operands_of(NodeId id) const {
   return {fused.sum, fused.left, fused.right};
 }
 
+bool Plan::is_in_phase(NodeId value) const {
+  NodeId loop = timeline.home_of(value);
+  while (loop != kNoNode && !is_phase(graph[loop].axis())) loop = timeline.parent_of(loop);
+  return loop != kNoNode;
+}
+
 Time Plan::end_of(const Statement& statement) const {
   return statement.body.empty() ? timeline.time_of(statement.node) : end_of(statement.body.back());
 }
 
-bool Plan::has_loops() const { return timeline.finish() > body.size(); }
+bool Plan::has_loops() const { return timeline.finish() > body.size() || target.is_gpu; }
 
 uint32_t Plan::line_of(NodeId id) const { return source_line(nest.program, graph[id].origin); }
 

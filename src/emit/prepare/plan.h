@@ -5,8 +5,10 @@
 #include <absl/container/inlined_vector.h>
 
 #include "emit/prepare/functions.h"
+#include "emit/prepare/gpu_memory.h"
 #include "emit/prepare/instructions.h"
 #include "emit/prepare/landmarks.h"
+#include "emit/prepare/launches.h"
 #include "emit/prepare/multiply_adds.h"
 #include "emit/prepare/offsets.h"
 #include "emit/prepare/prefetch.h"
@@ -38,8 +40,10 @@ struct Plan {
   mutable Bounds bounds;
 
   Offsets offsets;
+  GpuMemory gpu_memory;
   MultiplyAdds multiply_adds;
   Instructions instructions;
+  Launches launches;
   Vectors vectors;
   Prefetches prefetches;
   Storage storage;
@@ -60,6 +64,7 @@ struct Plan {
   bool runs_once(NodeId loop) const { return graph.integer_value(graph[loop].operands[0]) == 1; }
   // How many loops are around a value.
   size_t depth_of(NodeId value) const { return timeline.depth_of(timeline.home_of(value)); }
+  bool is_in_phase(NodeId value) const;
   // The time of the last statement in this one.
   Time end_of(const Statement& statement) const;
   // The course allows no `for` in the C of a program that has no loop.

@@ -62,6 +62,10 @@ class Arena {
 class StoragePlanner {
  public:
   explicit StoragePlanner(const Plan& plan) : plan_(plan), graph_(plan.graph) {
+    for (const auto& [kernel, allocs] : plan.gpu_memory.of_kernel) {
+      for (const BlockAlloc& block : allocs)
+        result_.allocations[block.alloc] = {StorageClass::Block, block.needs_zeros};
+    }
     Path path;
     collect(plan.body, path);
   }
@@ -69,6 +73,10 @@ class StoragePlanner {
   Storage run() && {
     for (NodeId alloc : in_order_of_use_) place(alloc, accesses_[alloc]);
     for (const auto& [loop, bytes] : bytes_per_worker_) count_workers(loop, bytes);
+    for (NodeId read : plan_.launches.saved_reads) {
+      result_.allocations[read] = {.storage_class = StorageClass::Arena, .needs_zeros = false};
+      lifetimes_.push_back({read, 0, plan_.timeline.finish()});
+    }
     lay_out_arenas();
     return std::move(result_);
   }
@@ -105,7 +113,12 @@ class StoragePlanner {
                                     .offset = result_.weights_bytes / width};
     result_.weights_bytes += aligned_length(storage) * width;
     result_.constants.push_back(storage);
-    result_.declared_before[first_user.node].push_back(storage);
+    declare_pointer(storage, first_user);
+  }
+
+  // For a GPU it is the host that does, once for all launches.
+  void declare_pointer(NodeId storage, const Statement& first_user) {
+    if (!plan_.target.is_gpu) result_.declared_before[first_user.node].push_back(storage);
   }
 
   bool is_filled_at(size_t depth, NodeId alloc, const std::vector<Path>& paths) const {
@@ -132,6 +145,7 @@ class StoragePlanner {
   }
 
   void place(NodeId alloc, const std::vector<Path>& paths) {
+    if (result_.allocations.contains(alloc)) return;
     const Path& first = paths.front();
     const size_t shared = std::ranges::mismatch(first, paths.back()).in1 - first.begin();
     const size_t innermost = std::min(shared, first.size() - 1);
@@ -142,7 +156,10 @@ class StoragePlanner {
     const int64_t bytes = bytes_in(alloc);
     int64_t& stack = stack_bytes_[depth == 0 ? nullptr : first.front()];
     // A lone element is as good as a register, and costs the stack nothing to speak of.
-    if (graph_[alloc].size() == 1 || (bytes <= kLargestLocal && stack + bytes <= kStackBudget)) {
+    const bool is_small =
+        graph_[alloc].size() == 1 || (bytes <= kLargestLocal && stack + bytes <= kStackBudget);
+    if (is_small && (!plan_.target.is_gpu || plan_.launches.share_a_thread(
+                                                 first[depth]->node, paths.back()[depth]->node))) {
       stack += bytes;
       result_.declared_before[first[depth]->node].push_back(alloc);
     } else {
@@ -155,9 +172,10 @@ class StoragePlanner {
   size_t place_in_arena(NodeId alloc, const Path& first, const Path& last, size_t depth) {
     Allocation& allocation = result_.allocations[alloc];
     allocation.storage_class = StorageClass::Arena;
-    result_.declared_before[first.front()->node].push_back(alloc);
+    declare_pointer(alloc, *first.front());
     if (allocation.needs_zeros) result_.zeroed_before[first[depth]->node].push_back(alloc);
-    if (zeroed_depth(alloc) > 0) {
+    if (zeroed_depth(alloc) > 0 &&
+        graph_[plan_.nest.private_allocs.at(alloc)].axis() == Axis::Thread) {
       allocation.storage_class = StorageClass::PerWorker;
       allocation.slice = aligned_length(alloc);
       bytes_per_worker_[plan_.nest.private_allocs.at(alloc)] += bytes_in(alloc);
@@ -168,7 +186,9 @@ class StoragePlanner {
             first,
             [&](const Statement* statement) { return plan_.is_loop(*statement, Axis::Thread); }) -
         first.begin();
-    depth = bytes_in(alloc) < kLeastSharedInLoop ? 0 : std::min(depth, outside_threads);
+    depth = bytes_in(alloc) < kLeastSharedInLoop || plan_.target.is_gpu
+                ? 0
+                : std::min(depth, outside_threads);
     lifetimes_.push_back(
         {alloc, plan_.timeline.time_of(first[depth]->node), plan_.end_of(*last[depth])});
     return depth;

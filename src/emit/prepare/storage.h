@@ -5,6 +5,9 @@
 // with allocs that are live at other times. If it is private to a thread loop, the loop's trips are
 // dealt out to a bounded number of workers, and each worker has a slice of its own.
 // A constant, be it a buffer or an alloc, is a part of the weights.
+//
+// On a GPU, a kernel's own allocs belong to its blocks (gpu_memory.h). The arenas are on the
+// device, and hold whatever passes from one launch to another.
 #pragma once
 
 #include <map>
@@ -16,7 +19,7 @@ namespace uir::emit {
 
 struct Plan;
 
-enum class StorageClass : uint8_t { Local, Arena, PerWorker, Constant };
+enum class StorageClass : uint8_t { Local, Arena, PerWorker, Constant, Block };
 
 // The weights start with a label, which says what C they are for.
 constexpr int64_t kWeightsLabelBytes = 64;

@@ -54,7 +54,13 @@ class Unroller {
     const int64_t rounds = plan_.most_trips(loop.node) / step;
     switch (plan_.graph[loop.node].axis()) {
       case Axis::Thread: return {};  // its body is a function of its own
+      case Axis::Global:
+      case Axis::Local:
+      case Axis::Warp:
+      case Axis::Device:
+      case Axis::Mma:
       case Axis::Loop:
+        if (plan_.target.is_gpu) return body;  // nvcc knows best
         body.may_grow &= rounds <= kLongestUnrollable;
         if (body.may_grow && rounds > 1) result_[loop.node] = 1;
         return body;

@@ -52,7 +52,9 @@ void name_reused_values(const Plan& plan, Variables& variables) {
       const bool is_invariant = plan.timeline.home_of(operand) != plan.timeline.home_of(id);
       if (graph[operand].is_scalar() && !is_index[operand] && (is_reused || is_invariant))
         variables.is_named[operand] = true;
-      if (graph[operand].op == Op::Stack && (is_reused || graph[id].op == Op::Index))
+      // C++ has no literal for an array.
+      if (graph[operand].op == Op::Stack &&
+          (is_reused || graph[id].op == Op::Index || plan.target.is_gpu))
         variables.is_named[operand] = true;
       variables.is_used[operand] = true;
     }
@@ -67,6 +69,9 @@ void name_urgent_reads(const Plan& plan, Variables& variables) {
       // After its last read, an alloc's place in the arena may go to another.
       const Allocation& alloc = entry_of(plan.storage.allocations, storage_of(access));
       if (alloc.storage_class == StorageClass::Arena && alloc.scope == plan.timeline.home_of(id))
+        variables.is_named[id] = true;
+      // The barriers are placed for reads of shared memory where they stand.
+      if (alloc.storage_class == StorageClass::Block && !plan.is_in_phase(id))
         variables.is_named[id] = true;
     } else if (access.op == Op::Write) {
       // memcpy allows no overlap, and compilers warn of `x = x`.

@@ -20,6 +20,7 @@ class Vectorizer {
   }
 
   Vectors run() && {
+    if (plan_.target.is_gpu) return std::move(result_);
     for (const Statement& statement : plan_.body) visit(statement);
     return std::move(result_);
   }
@@ -83,6 +84,8 @@ class Vectorizer {
       const NodeId storage = storage_of(access);
       if (!(access.op == Op::Read ? access : graph_[value_of(access)]).is_scalar())
         return fmt::format("it moves several elements of {} at once", name_of(storage));
+      if (graph_[storage].dtype == DType::I8)
+        return fmt::format("{} holds bytes", name_of(storage));
     }
     return "";
   }
@@ -92,8 +95,9 @@ class Vectorizer {
     varying_.clear();
     if (std::string obstacle = obstacle_in_statements(loop); !obstacle.empty()) return obstacle;
     find_varying(loop);
-    const auto scalar = std::ranges::find_if(
-        varying_, [&](NodeId id) { return !row_of(plan_.instructions[id]).has_vector_form(); });
+    const auto scalar = std::ranges::find_if(varying_, [&](NodeId id) {
+      return !row_of(plan_.instructions[id]).has_vector_form() || graph_[id].dtype == DType::I8;
+    });
     const auto gather = std::ranges::find_if(varying_, [&](NodeId id) {
       return graph_[id].op == Op::Read && graph_[id].dtype == DType::Bool &&
              !is_contiguous(id, loop.node);

@@ -38,6 +38,16 @@ void Code::add_block(std::string_view head, const Code& body, uint32_t source_li
   source_lines_.push_back(source_line);
 }
 
+Code Code::tied_to(std::string_view path) const {
+  const std::string quoted = c_string(path);
+  Code tied;
+  for_each_line([&](std::string_view line, uint32_t source_line) {
+    if (source_line != 0) tied.add(fmt::format("#line {} {}", source_line, quoted));
+    tied.add(line, source_line);
+  });
+  return tied;
+}
+
 // Clang allows no numeric escape in the string of a #line, so there is no way to write a control
 // character, or a byte that is not UTF-8. Those become U+FFFD.
 std::string c_string(std::string_view text) {

@@ -18,6 +18,9 @@ class Code {
   // The same with braces.
   void add_block(std::string_view head, const Code& body, uint32_t source_line = 0);
 
+  // With a #line before each line that has a source.
+  Code tied_to(std::string_view path) const;
+
   bool empty() const { return text_.empty(); }
   // Whether it was added in one piece, such as a statement or a whole loop.
   bool is_one_part() const { return parts_ == 1; }

@@ -27,6 +27,7 @@ Expr real(float x) {
 Expr literal(Scalar value) {
   switch (value.dtype) {
     case DType::F32: return real(value.as_f32());
+    case DType::I8:
     case DType::I32: return integer(value.as_i32());
     case DType::Bool:
     case DType::Void: break;
@@ -85,6 +86,7 @@ CType c_type(DType dtype) {
     case DType::F32: return {"float", "f32", ""};
     case DType::I32: return {"int32_t", "i32", "_i32"};
     case DType::Bool: return {"bool", "i32", "_i32", /*is_mask=*/true};
+    case DType::I8: return {"int8_t"};
     case DType::Void: break;
   }
   return {"void"};

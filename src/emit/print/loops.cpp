@@ -6,11 +6,7 @@
 namespace uir::emit {
 
 void BodyPrinter::print_loop(const Statement& loop) {
-  switch (graph_[loop.node].axis()) {
-    case Axis::Thread: platform_.print_thread_loop(loop, *this); return;
-    case Axis::Loop:
-    case Axis::Upcast: break;
-  }
+  if (platform_.print_parallel_loop(loop, *this)) return;
   const Vectors::Loop& vector = entry_of(plan_.vectors.loops, loop.node);
   if (version_ != Version::Fallback) print_landmark(loop.node);
   switch (version_ == Version::Tuned ? vector.kind : VectorKind::Scalar) {
@@ -151,15 +147,12 @@ void BodyPrinter::print_prefetches(NodeId loop) {
   }
 }
 
-// A counter is as wide as a pointer. With UBSan, Clang can take minutes to reason about the checks
-// on an unrolled tile of narrower offsets. Values do not change, since plain arithmetic never
-// wraps.
 void BodyPrinter::add_for(NodeId range, const std::string& counter, const Code& body,
                           int64_t copies, int64_t step) {
   const std::string trips = values_.of(graph_[range].operands[0]).as(Binding::Sum);
   const std::string advance = step == 1 ? "++" : fmt::format(" += {}", step);
-  const std::string head =
-      fmt::format("for (ptrdiff_t {0} = 0; {0} < {1}; {0}{2})", counter, trips, advance);
+  const std::string head = fmt::format("for ({3} {0} = 0; {0} < {1}; {0}{2})", counter, trips,
+                                       advance, platform_.counter_type());
   if (version_ != Version::Fallback && copies != 0) add(platform_.unroll_directive(copies), range);
   if (version_ == Version::Fallback && body.is_one_part()) {
     scope_.innermost().add_under(head, body, plan_.line_of(range));

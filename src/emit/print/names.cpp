@@ -28,8 +28,9 @@ bool has_free_start(std::string_view name) {
          !name.starts_with("UIR_") && !is_vector_type;
 }
 
-// NAN, INT32_MAX and M_PI are macros. A, W1 and C_acc are not, and no macro ends in '_'.
+// NAN, M_PI and cudaStreamDefault are macros. A, W1 and C_acc are not, and no macro ends in '_'.
 bool could_be_macro(std::string_view name) {
+  if (name.size() > 4 && name.starts_with("cuda") && is_upper(name[4])) return !name.ends_with('_');
   if (name.size() < 3 || !is_upper(name[0]) || name.ends_with('_')) return false;
   return is_upper(name[1]) || name.starts_with("M_");
 }

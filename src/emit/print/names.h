@@ -9,6 +9,14 @@
 
 namespace uir::emit {
 
+// What C++ reserves beyond C.
+constexpr std::string_view kCppWords =
+    "and and_eq bitand bitor catch class co_await co_return co_yield compl concept const_cast"
+    " consteval constinit contract_assert decltype delete dynamic_cast explicit export friend"
+    " mutable namespace new noexcept not not_eq operator or or_eq private protected public"
+    " reinterpret_cast requires static_cast std template this throw try typeid typename using"
+    " virtual xor xor_eq";
+
 // Whether `name` is an identifier that C, its headers, our helpers and the grader all leave free.
 bool is_free_identifier(std::string_view name);
 // Whether an identifier is one of the words of a list.

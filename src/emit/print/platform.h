@@ -1,5 +1,6 @@
 // What the printer leaves to the file around it: where helpers and scratch come from, how to ask
-// for unrolling, and how trips get onto threads. emit/c/ answers these for C11.
+// for unrolling, and how trips get onto threads. emit/c/ answers these for C11, and emit/cuda/
+// for CUDA.
 #pragma once
 
 #include "emit/prepare/plan.h"
@@ -28,7 +29,9 @@ class Platform {
   virtual std::string unroll_directive(int64_t copies) const = 0;
   virtual Expr arena(DType dtype) const = 0;
   virtual Expr weights(DType dtype) const = 0;
-  virtual void print_thread_loop(const Statement& loop, BodyPrinter& caller) = 0;
+  virtual std::string_view counter_type() const = 0;
+  // False if the loop is to be printed as a plain one.
+  virtual bool print_parallel_loop(const Statement& loop, BodyPrinter& caller) = 0;
 };
 
 }  // namespace uir::emit

@@ -36,6 +36,7 @@ std::vector<Expr> BodyPrinter::arguments_for(const Inputs& inputs, const Bases& 
 }
 
 void BodyPrinter::print(const Statement& statement) {
+  if (plan_.gpu_memory.barriers.contains(statement.node)) add("__syncthreads();", statement.node);
   if (print_as_initializer(statement.node)) return;
   print_allocs_before(statement);
   if (plan_.is_loop(statement)) {
@@ -94,8 +95,8 @@ void BodyPrinter::print_zeroing(NodeId alloc) {
     return;
   }
   const std::string at = scope_.fresh_name("i");
-  add(fmt::format("for (ptrdiff_t {0} = 0; {0} < {1}; {0}++) {2} = 0;", at, node.size(),
-                  scope_.element(alloc, Expr{at}).text),
+  add(fmt::format("for ({3} {0} = 0; {0} < {1}; {0}++) {2} = 0;", at, node.size(),
+                  scope_.element(alloc, Expr{at}).text, platform_.counter_type()),
       alloc);
   scope_.release_name(at);
 }

@@ -29,7 +29,7 @@ class BodyPrinter {
 
   Version version() const { return version_; }
   Values& values() { return values_; }
-  const Scope& scope() const { return scope_; }
+  Scope& scope() { return scope_; }
 
  private:
   bool print_as_initializer(NodeId statement);

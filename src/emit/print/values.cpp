@@ -24,7 +24,7 @@ Expr Values::spell(NodeId id) {
 
   std::vector<Expr> operands;
   for (NodeId operand : plan_.operands_of(id)) operands.push_back(of(operand));
-  if (node.op == Op::Stack) return table(id, operands);
+  if (node.op == Op::Stack) return table(id, std::move(operands));
   if (is_math(node.op) && is_vector(id) && lanes_.are_interleaved) {
     return declare_interleaved(id, operands[0],
                                operators_.use(fmt::format("uir_each_{}", spelling(node.op))));
@@ -32,8 +32,14 @@ Expr Values::spell(NodeId id) {
   return named_if_planned(operators_.apply(id, std::move(operands)));
 }
 
-Expr Values::table(NodeId stack, const std::vector<Expr>& elements) {
+Expr Values::table(NodeId stack, std::vector<Expr> elements) {
   const std::string_view type = c_type(graph_[stack].dtype).scalar;
+  // In C++, braces do not narrow the int that `a ^ b` is.
+  for (Expr& element : elements) {
+    if (plan_.target.is_gpu && graph_[stack].dtype == DType::Bool &&
+        plan_.instructions[stack] == Instruction::Table)
+      element = cast(type, element);
+  }
   if (!plan_.variables.is_named[stack])
     return {fmt::format("(const {}[]){{{}}}", type, list_of(elements))};
   const std::string name = scope_.fresh_name(stack);

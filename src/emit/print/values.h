@@ -53,7 +53,7 @@ class Values {
   Expr load(NodeId read);
   Expr gather(NodeId read);
   Expr lane_numbers();
-  Expr table(NodeId stack, const std::vector<Expr>& elements);
+  Expr table(NodeId stack, std::vector<Expr> elements);
   Expr declare(NodeId id, const Expr& value);
   Expr declare_interleaved(NodeId id, const Expr& value, std::string_view then_apply = "");
 

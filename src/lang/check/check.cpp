@@ -16,7 +16,7 @@ namespace {
 bool is_only_too_early(const Source& source) {
   if (source.header.has_loops()) return false;
   Diagnostics errors;
-  parse({.bytes = source.text, .dialect = Dialect::Cmu10411, .week = kLatestWeek}, errors);
+  parse({.bytes = source.text, .dialect = Dialect::Cmu10411, .week = kDefaultWeek}, errors);
   return errors.empty();
 }
 

@@ -122,8 +122,10 @@ class Checker {
     const Placement placement(graph_, source_.header.dialect);
     check_order(checking_, placement);
     if (!placement.conflicts().empty()) return;
-    if (std::ranges::count(errors, rule::kBounds, &Diagnostic::rule) == 0) {
-      check_threads(checking_, placement);
+    if (check_nesting(checking_, placement) &&
+        std::ranges::count(errors, rule::kBounds, &Diagnostic::rule) == 0) {
+      check_slices(checking_, placement);
+      check_digits(checking_, placement);
     }
     if (wants_warnings && errors.empty()) find_warnings(checking_, placement);
   }

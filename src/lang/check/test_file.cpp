@@ -129,7 +129,7 @@ Program read_test_file(Input input, const CheckOptions& options) {
   }
 
   input.dialect = Dialect::Cmu10411;
-  input.week = input.week.value_or(kLatestWeek);
+  input.week = input.week.value_or(kDefaultWeek);
   const std::shared_ptr<const Source> source = read_source(std::move(input), options);
   const ParsedNodes parsed = parsed_nodes_of(*source);
   if (has_budgets) {

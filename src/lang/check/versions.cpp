@@ -19,7 +19,7 @@ void Versions::add(const Site& site, NodeId id) {
   if (is_storage(node.op)) memory_[id] = {id, id};
   if (node.op == Op::View) memory_.emplace(id, memory_of(node.operands[0]));
   if (node.op == Op::Buffer) add_buffer(site, id);
-  if (node.op == Op::Store) add_store(site, id);
+  if (is_store(node.op)) add_store(site, id);
   if (node.op == Op::End) add_end(site, id);
   if (node.op == Op::After) add_after(site, id);
 }
@@ -63,7 +63,7 @@ void Versions::add_after(const Site& site, NodeId id) {
   if (memory_.contains(id)) return;
   const NodeId version = site.operands[0];
   const NodeId effect = site.operands[1];
-  if (graph_[effect].op == Op::Store) {
+  if (is_store(graph_[effect].op)) {
     expect_writes(site, version, {effect, target_of(effect).version});
   } else {
     expect_loop_starts_at(site, version, effect);
@@ -143,7 +143,7 @@ std::vector<NodeId> Versions::stores_under(NodeId effect, absl::flat_hash_set<No
     pending.pop_back();
     if (!seen.insert(id).second) continue;
     const NodeIds operands = graph_[id].operands;
-    if (graph_[id].op == Op::Store) {
+    if (is_store(graph_[id].op)) {
       stores.push_back(id);
     } else {
       pending.insert(pending.end(), operands.rbegin() + 1, operands.rend());
@@ -182,7 +182,7 @@ bool Versions::report_unclosed_ranges(NodeId id) {
 void Versions::finish() {
   for (const NodeId id : stores_and_afters_) {
     if (checking_.errors.size() >= kMostDiagnostics) return;
-    if (report_unclosed_ranges(id) || graph_[id].op != Op::Store) continue;
+    if (report_unclosed_ranges(id) || !is_store(graph_[id].op)) continue;
     const NodeId version = target_of(id).version;
     if (sequenced_.contains(id) || excused_.contains(version)) continue;
     const std::string name = checking_.name_of(version);

@@ -94,7 +94,7 @@ void warn_of_hoisted_stores(Checking& checking, const Placement& placement, Node
   const NodeIds operands = checking.graph[end].operands;
   const NodeId range = operands.back();
   for (const NodeId effect : operands.first(operands.size() - 1)) {
-    if (checking.graph[effect].op != Op::Store) continue;
+    if (!is_store(checking.graph[effect].op)) continue;
     if (placement.encloses(range, placement.loop_of(effect))) continue;
     const std::string counter = checking.name_of(range);
     checking.warn(
@@ -111,7 +111,7 @@ void warn_of_unused_buffers(Checking& checking) {
   const Graph& graph = checking.graph;
   std::vector<bool> is_used(graph.size());
   for (NodeId id = graph.size(); id-- > 0;) {
-    if (!graph[id].operands.empty()) is_used[graph[id].operands[0]] = true;
+    for (const NodeId operand : graph[id].operands) is_used[operand] = true;
     if (graph[id].op != Op::Buffer || is_used[id]) continue;
     checking.warn({checking.statement_of(id), rule::kBuffers,
                    fmt::format("the buffer {} is never used", checking.name_of(id))});

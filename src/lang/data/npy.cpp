@@ -166,7 +166,9 @@ const ElementType& element_type(std::string_view descr, DType dtype, int64_t cou
   const auto* type = std::ranges::find_if(kElementTypes, [&](const ElementType& known) {
     return word == known.name || word == known.code || word == known.letter;
   });
-  if (type != kElementTypes.end() && type->fills == dtype) return *type;
+  if (type != kElementTypes.end() &&
+      (dtype == DType::I8 ? type->code == "i1" : type->fills == dtype))
+    return *type;
   const std::string held =
       type == kElementTypes.end() ? fmt::format("'{}'", descr) : std::string(type->name);
   throw BadData(fmt::format("holds {}, but {}[{}] needs {}", held, spelling(dtype), count,

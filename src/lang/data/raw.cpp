@@ -1,9 +1,10 @@
-// Raw files: four little-endian bytes for a number, and one byte for a bool.
+// Raw files: four little-endian bytes for an i32 or an f32, and one for a bool or an i8.
 #include <bit>
 #include <cstring>
 
 #include <fmt/core.h>
 
+#include "ir/evaluate.h"
 #include "lang/data/elements.h"
 
 namespace uir {
@@ -20,13 +21,15 @@ void require_raw_size(uint64_t bytes, DType dtype, int64_t count) {
 std::vector<uint32_t> from_raw(std::string_view bytes, DType dtype, int64_t count) {
   require_raw_size(bytes.size(), dtype, count);
   std::vector<uint32_t> bits(count);
-  if (dtype != DType::Bool) {
+  if (bytes_of(dtype) == sizeof(uint32_t)) {
     std::memcpy(bits.data(), bytes.data(), bytes.size());
     return bits;
   }
   for (size_t i = 0; i < bits.size(); ++i) {
-    bits[i] = static_cast<unsigned char>(bytes[i]);
-    if (bits[i] > 1) {
+    bits[i] = static_cast<uint8_t>(bytes[i]);
+    if (dtype == DType::I8) {
+      bits[i] = scalar_ops::of_integer(dtype, bits[i]).bits;
+    } else if (bits[i] > 1) {
       throw BadData(fmt::format("has {} as element {}, but a bool is 0 or 1", bits[i], i));
     }
   }
@@ -34,7 +37,7 @@ std::vector<uint32_t> from_raw(std::string_view bytes, DType dtype, int64_t coun
 }
 
 std::string to_raw(std::span<const uint32_t> bits, DType dtype) {
-  if (dtype == DType::Bool) return {bits.begin(), bits.end()};
+  if (bytes_of(dtype) == 1) return {bits.begin(), bits.end()};
   return {reinterpret_cast<const char*>(bits.data()), bits.size_bytes()};
 }
 

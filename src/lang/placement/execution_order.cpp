@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "ir/access.h"
 #include "ir/error.h"
 #include "ir/post_order.h"
 #include "lang/text/rules.h"
@@ -81,9 +82,10 @@ class Orderer {
       for (NodeId operand : graph_[id].operands) {
         if (graph_[operand].op != Op::Range) constrain(operand, id);
       }
-      if (graph_[id].op != Op::Load) continue;
-      const NodeId store = placement_.store_into(placement_.version_of(id));
-      if (is_needed(store)) constrain(id, store);
+      for (const Access& access : accesses_of(graph_, id)) {
+        const NodeId store = placement_.store_into(placement_.version_of(access.memory));
+        if (!access.writes && is_needed(store)) constrain(id, store);
+      }
     }
   }
 

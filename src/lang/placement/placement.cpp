@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include "ir/access.h"
 #include "ir/error.h"
 #include "ir/limits.h"
 #include "lang/text/rules.h"
@@ -49,11 +50,11 @@ class Placer {
       const Node& node = graph_[id];
       if (is_storage(node.op)) {
         result_.storage_[id] = result_.version_[id] = id;
-      } else if (is_memory(node.op) || node.op == Op::Load || node.op == Op::Store) {
+      } else if (is_memory(node.op) || node.op == Op::Load || is_store(node.op)) {
         result_.storage_[id] = result_.storage_[node.operands[0]];
         result_.version_[id] = node.op == Op::After ? id : result_.version_[node.operands[0]];
       }
-      if (is_live(id, Op::Store)) result_.partner_[result_.version_[id]] = id;
+      if (result_.live_[id] && is_store(node.op)) result_.partner_[result_.version_[id]] = id;
       if (is_live(id, Op::End)) result_.partner_[node.operands.back()] = id;
     }
   }
@@ -127,15 +128,18 @@ class Placer {
   }
 
   void find_private_allocs() {
-    std::map<NodeId, NodeId> threads;
+    std::map<NodeId, NodeId> owners;
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (!is_live(id, Op::Load) && !is_live(id, Op::Store)) continue;
-      if (graph_[result_.storage_[id]].op != Op::Alloc) continue;
-      const NodeId thread = result_.thread_around(result_.loop_[id]);
-      NodeId& only = threads.try_emplace(result_.storage_[id], thread).first->second;
-      if (only != thread) only = kNoNode;
+      if (!result_.live_[id]) continue;
+      for (const Access& access : accesses_of(graph_, id)) {
+        const NodeId storage = result_.storage_[access.memory];
+        if (graph_[storage].op != Op::Alloc) continue;
+        const NodeId owner = result_.around(result_.loop_[id], owns_allocs);
+        NodeId& only = owners.try_emplace(storage, owner).first->second;
+        if (only != owner) only = kNoNode;
+      }
     }
-    result_.private_allocs_.assign(threads.begin(), threads.end());
+    result_.private_allocs_.assign(owners.begin(), owners.end());
   }
 
   // Without forks, a version has at most one after for each block around its store.
@@ -187,8 +191,8 @@ NodeId Placement::private_to(NodeId alloc) const {
   return found != private_allocs_.end() && found->first == alloc ? found->second : kNoNode;
 }
 
-NodeId Placement::thread_around(NodeId loop) const {
-  while (loop != kNoNode && graph_[loop].axis() != Axis::Thread) loop = parent_of(loop);
+NodeId Placement::around(NodeId loop, bool (*is_wanted)(Axis)) const {
+  while (loop != kNoNode && !is_wanted(graph_[loop].axis())) loop = parent_of(loop);
   return loop;
 }
 

@@ -38,10 +38,10 @@ class Placement {
   NodeId version_of(NodeId id) const { return version_[id]; }
   // The live store that writes this version, or kNoNode.
   NodeId store_into(NodeId version) const { return partner_[version]; }
-  // The thread loop at each of whose trips this alloc starts as zeros, or kNoNode.
+  // The thread loop or the kernel at each of whose trips this alloc starts as zeros, or kNoNode.
   NodeId private_to(NodeId alloc) const;
-  // The thread loop that is `loop` or lies around it, or kNoNode.
-  NodeId thread_around(NodeId loop) const;
+  // The innermost loop with such an axis that is `loop` or lies around it, or kNoNode.
+  NodeId around(NodeId loop, bool (*is_wanted)(Axis)) const;
   // Whether two afters in one block build on one version, so that the order of stores can depend
   // on which root asks.
   bool has_forks() const { return !fork_.empty(); }

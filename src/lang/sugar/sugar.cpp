@@ -53,7 +53,7 @@ void expect_matrices(const Site& site) {
   site.expect_count(2);
   site.expect_values();
   for (const size_t i : {0, 1}) {
-    if (site[i].shape.size() == 2 && site[i].dtype != Bool) continue;
+    if (site[i].shape.size() == 2 && (only(site[i].dtype) & kNumbers) != 0) continue;
     site.refuse_types(
         {i}, rule::kSugar, "matrices of i32 or f32",
         site[i].shape.size() == 1 ? "`reshape` a vector to one row or one column" : "");

@@ -118,12 +118,11 @@ std::string advice_on_operand(std::string_view word, Dialect dialect) {
 std::string advice_on_dtype(std::string_view word) { return look_up(kDTypeMistakes, word); }
 
 std::string not_a_dtype(std::string_view word) {
-  if (word == "i8") return gpu_not_supported("the dtype i8");
   return fmt::format("the dtypes are bool, i32 and f32, not `{}`", printable(word));
 }
 
-std::string gpu_not_supported(std::string_view feature) {
-  return fmt::format("{} is not supported: it belongs to the course's GPU weeks, 8 to 10", feature);
+std::string needs_gpu_week(std::string_view feature) {
+  return fmt::format("{} belongs to the course's GPU weeks: it needs --week=8 or later", feature);
 }
 
 }  // namespace uir

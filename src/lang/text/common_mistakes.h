@@ -16,6 +16,6 @@ std::string advice_on_dtype(std::string_view word);
 
 std::string not_a_dtype(std::string_view word);
 // What to say of a feature of the course's weeks 8 to 10.
-std::string gpu_not_supported(std::string_view feature);
+std::string needs_gpu_week(std::string_view feature);
 
 }  // namespace uir

@@ -88,7 +88,8 @@ std::optional<int> read_failure_comment(std::string_view text) {
 std::string header_comment(const HeaderLine& line) {
   const Header& header = line.header;
   std::string text = header_start() + std::string(spelling(header.dialect));
-  if (header.dialect != Dialect::Classic) text += fmt::format(" week={}", header.week);
+  if (header.dialect != Dialect::Classic || header.week > kDefaultWeek)
+    text += fmt::format(" week={}", header.week);
   text += " source=" + in_quotes(header.path);
   if (line.data_folder) text += " data=" + in_quotes(*line.data_folder);
   if (!header.target.empty()) text += " target=" + header.target;

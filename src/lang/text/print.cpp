@@ -152,6 +152,10 @@ class NodePrinter {
       case Op::Range:
         if (node.axis() != Axis::Loop) attribute(Key::Axis, spelling(node.axis()));
         break;
+      case Op::Mma:
+        for (const auto& [key, operand] : {std::pair(Key::Lda, 1), {Key::Ldb, 2}, {Key::Ldc, 0}})
+          attribute(key, std::to_string(graph_.list(node)[operand]));
+        break;
       case Op::Reduce: {
         attribute(Key::Op, spelling(node.fold()));
         const size_t popped = graph_[node.operands[0]].shape.size() - node.shape.size();
@@ -215,7 +219,7 @@ uint32_t source_line(const Program& program, Origin origin) {
 
 std::string to_text(Scalar value) {
   if (value.dtype == DType::Bool) return value.as_bool() ? "true" : "false";
-  if (value.dtype == DType::I32) return std::to_string(value.as_i32());
+  if (value.dtype != DType::F32) return std::to_string(value.as_i32());
   value = Scalar::of(value.as_f32());  // there is one NaN
   // The shortest digits for an f32 may not survive being read by way of f64. Those for f64 do.
   std::string text = as_float_literal(fmt::format("{}", value.as_f32()));

@@ -164,6 +164,8 @@ class ClassicReader {
     builder_.attributes().clear();
     if (!dtype) {
       builder_.fail(span, rule::kAttributes, not_a_dtype(word), advice_on_dtype(word));
+    } else if (dtype == DType::I8) {
+      builder_.fail(span, rule::kLiterals, "there is no i8 literal", "use `cast` for one");
     } else if (operands[0].dtype == DType::F32 && *dtype != DType::F32) {
       builder_.fail(span, rule::kLiterals,
                     fmt::format("const does not convert a float literal to {}", word),

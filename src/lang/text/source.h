@@ -28,6 +28,7 @@ struct Span {
 // clang-format off
 enum class Key : uint8_t {
   None, Dtype, Shape, Slot, Data, Url, Sha256, Op, Pop, Order, Pads, Axis, Addrspace,
+  Lda, Ldb, Ldc,
 };
 // clang-format on
 

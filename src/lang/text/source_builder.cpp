@@ -59,11 +59,11 @@ void SourceBuilder::set_op(std::string_view word) {
   } else if (op == Op::Const) {
     fail(span_of(word), rule::kDialects, "10-411 has no op `const`",
          "write the literal alone, as in `%two = 2`");
+  } else if (op && header.has_loops()) {
+    fail(span_of(word), rule::kDialects, needs_gpu_week("the op `mma`"));
   } else if (op) {
     fail(span_of(word), rule::kDialects, fmt::format("week 1 has no op `{}`", word),
          "it arrives with --week=2");
-  } else if (word == "mma") {
-    fail(span_of(word), rule::kDialects, gpu_not_supported("the op `mma`"));
   } else {
     fail(span_of(word), rule::kOps, fmt::format("`{}` is not an op", printable(word)),
          advice_on_op(word, header));

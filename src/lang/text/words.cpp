@@ -11,9 +11,9 @@ namespace {
 
 using Status = ParsedLiteral::Status;
 
-constexpr auto kKeys =
-    std::to_array<std::string_view>({"", "dtype", "shape", "slot", "data", "url", "sha256", "op",
-                                     "pop", "order", "pads", "axis", "addrspace"});
+constexpr auto kKeys = std::to_array<std::string_view>({"", "dtype", "shape", "slot", "data", "url",
+                                                        "sha256", "op", "pop", "order", "pads",
+                                                        "axis", "addrspace", "lda", "ldb", "ldc"});
 
 ParsedLiteral parse_integer(std::string_view digits, int base) {
   int32_t value = 0;
@@ -97,6 +97,7 @@ bool has_op(const Header& header, Op op) {
   using enum Op;
   constexpr std::array kWeekOne{Param, Call, Stack, Index, Cast,  Add,   Mul,   Shl,
                                 Max,   Div,  Mod,   Xor,   CmpLt, Where, Assert};
+  if (op == Mma) return header.has_gpu_features();
   if (header.dialect == Dialect::Classic) return true;
   if (header.has_loops()) return op != Const;
   return std::ranges::find(kWeekOne, op) != kWeekOne.end();

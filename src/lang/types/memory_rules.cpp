@@ -40,7 +40,15 @@ std::vector<uint32_t> initial_data(const Site& site, DType dtype, int64_t size) 
   std::vector<uint32_t> bits;
   bits.reserve(values.size());
   for (const Scalar value : values) {
-    if (value.dtype != dtype) {
+    const bool is_byte = value.dtype == DType::I32 && kAnyI8.contains(value.as_i32());
+    if (dtype == DType::I8 && !is_byte) {
+      errors.push_back(
+          site.error(site.lists.front().span_of(bits.size()), rule::kMma,
+                     fmt::format("the data of an i8 buffer is integers from -128 to 127, not {}",
+                                 to_text(value))));
+      return {};
+    }
+    if (dtype != DType::I8 && value.dtype != dtype) {
       const bool wants_point = dtype == DType::F32 && value.dtype == DType::I32;
       errors.push_back(site.error(
           site.lists.front().span_of(bits.size()), rule::kBuffers,
@@ -91,14 +99,16 @@ Axis axis_of(const Site& site) {
   const Atom* atom = site.attribute(Key::Axis);
   if (atom == nullptr) return Axis::Loop;
   const std::string_view word = site.text_of(*atom);
+  const bool has_gpu_axes = site.checking.source.header.has_gpu_features();
   for (const Axis axis : kAxes) {
-    if (word == spelling(axis)) return axis;
-  }
-  if (word == "global" || word == "local" || word == "warp" || word == "device") {
-    site.refuse(atom->span, rule::kDialects, gpu_not_supported(fmt::format("axis={}", word)));
+    if (word != spelling(axis)) continue;
+    if (has_gpu_axes || !is_gpu_axis(axis)) return axis;
+    site.refuse(atom->span, rule::kDialects, needs_gpu_week(fmt::format("axis={}", word)));
   }
   site.refuse(atom->span, rule::kLoops,
-              fmt::format("the axes are loop, upcast and thread, not `{}`", printable(word)));
+              fmt::format("the axes are loop, upcast{}, not `{}`",
+                          has_gpu_axes ? ", thread, global, local, warp and device" : " and thread",
+                          printable(word)));
 }
 
 }  // namespace
@@ -181,11 +191,14 @@ NodeId build_range(const Site& site) {
                             "run to the largest count, and mask the work with `where`");
   const Axis axis = axis_of(site);
   const int64_t trips = site.graph().integer_value(site.operands[0]).value_or(0);
-  if (axis == Axis::Upcast && (trips < 1 || trips > kMaxUpcastTrips)) {
-    site.checking.errors.push_back(site.error(
-        site.atoms[0].span, rule::kLoops,
-        fmt::format("an upcast range's trip count is a constant from 1 to {}", kMaxUpcastTrips),
-        trips > 0 ? "nest two ranges for a wider row" : ""));
+  const int64_t most = info(axis).most_trips;
+  if (most != 0 && (trips < 1 || trips > most)) {
+    const bool is_upcast = axis == Axis::Upcast;
+    site.checking.errors.push_back(
+        site.error(site.atoms[0].span, is_upcast ? rule::kLoops : rule::kGpuAxes,
+                   fmt::format("{} {} range's trip count is a constant from 1 to {}",
+                               is_upcast ? "an" : "a", spelling(axis), most),
+                   is_upcast && trips > 0 ? "nest two ranges for a wider row" : ""));
   }
   return site.graph().range(site.operands[0], axis);
 }

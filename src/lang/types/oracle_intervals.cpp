@@ -51,6 +51,7 @@ Interval less_than(Interval a, Interval b) {
 
 Interval fitted(Interval exact, DType dtype) {
   if (dtype == DType::I32) return exact.wrapped();
+  if (dtype == DType::I8) return exact.wrapped(kAnyI8);
   if (dtype != DType::Bool) return Interval::all();
   if (exact == Interval::of(0)) return exact;
   return exact.contains(0) ? kEitherBool : Interval::of(1);
@@ -77,7 +78,7 @@ Interval OracleIntervals::hull_of(NodeIds ids) const {
 
 Interval OracleIntervals::in_classic(const Node& node) const {
   if (node.op == Op::Const) return Interval::of(node.value().as_i32());
-  if (node.dtype != DType::I32) return Interval::all();
+  if (node.dtype != DType::I32 && node.dtype != DType::I8) return Interval::all();
   switch (node.op) {
     case Op::Add: return operand(node, 0) + operand(node, 1);
     case Op::Mul: return operand(node, 0) * operand(node, 1);
@@ -86,6 +87,8 @@ Interval OracleIntervals::in_classic(const Node& node) const {
     case Op::Mod:
       return truncated_remainder(operand(node, 0), graph_.integer_value(node.operands[1]));
     case Op::Cast:
+      if (node.dtype == DType::I8 || graph_[node.operands[0]].dtype == DType::I8)
+        return operand(node, 0);
       return graph_[node.operands[0]].dtype == DType::Bool ? kEitherBool : Interval::all();
     case Op::Range: return counter(operand(node, 0));
     case Op::Where: return hull_of(node.operands.subspan(1));

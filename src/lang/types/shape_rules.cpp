@@ -155,7 +155,7 @@ NodeId build_window(const Site& site) {
 NodeId build_reduce(const Site& site) {
   site.expect_count(1);
   site.expect_values();
-  if (site[0].dtype == DType::Bool) {
+  if ((only(site[0].dtype) & kNumbers) == 0) {
     site.refuse_types({0}, rule::kReduce, "i32 or f32", site.advice_to_convert(0, DType::I32));
   }
   const Op fold = fold_of(site);

@@ -64,6 +64,10 @@ DType Site::dtype() const {
   if (parsed == DType::F32 && !checking.source.header.has_loops()) {
     refuse(atom.span, rule::kDialects, "week 1 has no f32", "it arrives with --week=2");
   }
+  if (parsed == DType::I8 && !checking.source.header.has_gpu_features())
+    refuse(atom.span, rule::kDialects, needs_gpu_week("the dtype i8"));
+  if (parsed == DType::I8 && !is_storage(op) && op != Op::Cast)
+    refuse(atom.span, rule::kMma, "only buffer, alloc and cast take dtype=i8");
   return *parsed;
 }
 

@@ -18,6 +18,7 @@ NodeId build_node(const Site& site) {
       return is_memory(site[0].op) ? build_view(site) : build_window(site);
     case Op::Load: return build_load(site);
     case Op::Store: return build_store(site);
+    case Op::Mma: return build_mma(site);
     case Op::After: return build_after(site);
     case Op::Range: return build_range(site);
     case Op::End: return build_end(site);

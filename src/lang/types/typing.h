@@ -39,4 +39,6 @@ NodeId build_after(const Site& site);
 NodeId build_range(const Site& site);
 NodeId build_end(const Site& site);
 
+NodeId build_mma(const Site& site);
+
 }  // namespace uir

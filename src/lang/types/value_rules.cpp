@@ -15,7 +15,8 @@ namespace {
 using enum DType;
 
 std::string advice_on_dtypes(const Site& site, size_t a, size_t b) {
-  const bool converts_first = site[a].dtype < site[b].dtype;
+  const bool converts_first =
+      site[a].dtype == I8 || (site[b].dtype != I8 && site[a].dtype < site[b].dtype);
   return site.advice_to_convert(converts_first ? a : b, site[converts_first ? b : a].dtype);
 }
 
@@ -94,6 +95,8 @@ NodeId build_cast(const Site& site) {
     site.refuse(site.attribute(Key::Dtype)->span, rule::kElementwise,
                 "bitcast gives i32 or f32, not bool");
   }
+  if (dtype == I8 && site[0].dtype != I32 && site[0].dtype != I8)
+    site.refuse_types({0}, rule::kMma, "an i32 to make an i8", site.advice_to_convert(0, I32));
   const bool clamps =
       !is_bitcast && !site.checking.is_classic() && site[0].dtype == F32 && dtype == I32;
   return site.graph().convert(clamps ? Op::ClampedCast : site.op, site.operands[0], dtype);
@@ -181,6 +184,8 @@ NodeId build_index(const Site& site) {
 NodeId build_assert(const Site& site) {
   site.expect_count(2);
   site.expect_values();
+  if (site[0].dtype == I8)
+    site.refuse_types({0}, rule::kMma, "no i8", site.advice_to_convert(0, I32));
   expect_same_dtype(site, 0, 1, rule::kAsserts);
   expect_same_shape(site, 0, 1, rule::kAsserts);
   site.expect_outside_loops("", "store the values in the loop, and assert on a load after it");

@@ -84,6 +84,9 @@ Interval exact_bounds(Op op, Interval a, Interval b, Interval c) {
 }
 
 Interval fitted(Interval exact, DType dtype) {
+  if (dtype == DType::I8) {
+    return exact.is_fixed() ? Interval::of(static_cast<int8_t>(exact.lo)) : exact.wrapped(kAnyI8);
+  }
   if (dtype != DType::Bool) return dtype == DType::I32 ? exact.wrapped() : Interval::all();
   if (exact == Interval::of(0)) return exact;
   return exact.contains(0) ? kEitherBool : Interval::of(1);

@@ -80,7 +80,7 @@ NodeId Builder::counter(int64_t trips, const char* role, Axis axis) {
 
 NodeId Builder::thread() const {
   for (const Statement& loop : open_) {
-    if (loop.node != kNoNode && graph_[loop.node].axis() == Axis::Thread) return loop.node;
+    if (loop.node != kNoNode && owns_allocs(graph_[loop.node].axis())) return loop.node;
   }
   return kNoNode;
 }

@@ -16,7 +16,7 @@ class Builder {
 
   Graph& graph() { return graph_; }
 
-  // Inside a thread loop, the alloc is private to it.
+  // Inside a thread loop or a kernel, the alloc is private to it.
   NodeId alloc(DType dtype, int64_t size, const char* role);
   // Reading the same place twice in a row, with no write or loop between, makes one statement.
   NodeId read(NodeId storage, NodeId offset, Dims shape = {});
@@ -39,7 +39,7 @@ class Builder {
   // Calls body(counter) to fill a new loop. A plain loop of one trip is just its body.
   template <typename Body>
   void loop(int64_t trips, const char* role, Body body, Axis axis = Axis::Loop) {
-    if (trips == 1 && axis != Axis::Thread) {
+    if (trips == 1 && (axis == Axis::Loop || axis == Axis::Upcast)) {
       body(graph_.integer(0));
     } else if (trips > 0) {
       const NodeId range = counter(trips, role, axis);
@@ -51,7 +51,7 @@ class Builder {
   // A range for a loop that is not begun yet.
   NodeId counter(int64_t trips, const char* role, Axis axis = Axis::Loop);
 
-  // The thread loop that is open, or kNoNode.
+  // The thread loop or the kernel that is open, or kNoNode.
   NodeId thread() const;
   Block finish() && { return std::move(open_.front().body); }
 

@@ -11,6 +11,7 @@
 #include "loops/nest/accesses.h"
 #include "loops/nest/builder.h"
 #include "loops/nest/linear.h"
+#include "loops/nest/mma.h"
 #include "loops/nest/timeline.h"
 
 namespace uir {
@@ -77,6 +78,7 @@ class Delinearizer {
 
   void copy_loop(const Statement& statement) {
     const Node& node = from_[statement.node];
+    if (node.axis() == Axis::Mma) return copy_mma(statement);
     Loop loop{kNoNode, storage_written_by(from_, statement)};
     std::vector<NodeId> versions_before;
     for (NodeId storage : loop.written) versions_before.push_back(current_version(storage));
@@ -120,15 +122,26 @@ class Delinearizer {
     const auto writer = std::find_if(loops_.rbegin(), loops_.rend(), [&](const Loop& loop) {
       return loop.written.contains(storage_of(read));
     });
-    if (writer != loops_.rend() && !open_.has(version, writer->range)) {
-      offset = anchored(offset, writer->range);
-    }
+    const bool may_drift = writer != loops_.rend() && !open_.has(version, writer->range) &&
+                           !open_.has(offset, writer->range);
+    if (may_drift && !is_on_gpu()) offset = anchored(offset, writer->range);
     const Dims shape = pick == kNoNode ? read.shape : Dims(&span, 1);
     const NodeId place = view(read, version, offset, shape);
     const NodeId load = graph_.add({Op::Load, read.dtype, 0, {&place, 1}, shape, read.origin});
+    if (may_drift && is_on_gpu()) {
+      copy_[id] = sunk(read, load, writer->range);
+      return;
+    }
     const bool would_sink = outlives_[id] && timeline_.is_loop(timeline_.overwritten_at(id));
     copy_[id] = would_sink ? pinned(load) : load;
     if (pick != kNoNode) copy_[id] = picked(read, copy_[id], pick);
+  }
+
+  // A load follows its users into the loop that overwrites it, if they are all in there.
+  NodeId sunk(const Node& read, NodeId load, NodeId range) {
+    const OriginScope scope(graph_, graph_.origin().derived("anchor"));
+    return read.is_scalar() ? held(load, range)
+                            : picked(read, load, anchored(graph_.integer(0), range));
   }
 
   NodeId picked(const Node& read, NodeId slice, NodeId first) {
@@ -142,17 +155,46 @@ class Delinearizer {
 
   // A store that depends on every loop around it holds those loops inside one another, too.
   void copy_write(const Node& write) {
-    const NodeId value = copy(value_of(write));
+    NodeId value = copy(value_of(write));
     const NodeId version = current_version(storage_of(write));
     NodeId offset = provable_place(write).offset;
     for (const Loop& loop : loops_) {
-      if (!open_.has(version, loop.range) && !open_.has(value, loop.range)) {
+      if (open_.has(version, loop.range) || open_.has(value, loop.range)) continue;
+      if (!is_on_gpu()) {
         offset = anchored(offset, loop.range);
+      } else if (!open_.has(offset, loop.range)) {
+        const OriginScope scope(graph_, graph_.origin().derived("anchor"));
+        value = graph_.index(graph_.stack({&value, 1}),
+                             std::array{anchored(graph_.integer(0), loop.range)});
       }
     }
     const std::array operands{view(write, version, offset, graph_[value].shape), value};
     record_effect(storage_of(write),
                   graph_.add({Op::Store, DType::Void, 0, operands, {}, write.origin}), write);
+  }
+
+  // Its anchors go on A, which no loop that needs one can be writing.
+  void copy_mma(const Statement& loops) {
+    const Node& write = from_[accesses_in(from_, loops).back()];
+    std::vector<NodeId> views;
+    Shape strides;
+    for (const Tile& tile : tiles_of(from_, loops)) {
+      const NodeId version = current_version(tile.storage);
+      const NodeId offset = copy(tile.offset);
+      graph_.set_origin(write.origin.derived());
+      note_owner(tile.storage);
+      views.push_back(graph_.view(version, offset, {}));
+      strides.push_back(tile.row_stride);
+    }
+    for (const Loop& loop : loops_) {
+      if (std::ranges::any_of(views, [&](NodeId id) { return open_.has(id, loop.range); }))
+        continue;
+      const NodeIds a = graph_[views[1]].operands;
+      views[1] = graph_.view(a[0], anchored(a[1], loop.range), {});
+      has_leftovers_ = true;
+    }
+    graph_.set_origin(write.origin);
+    record_effect(storage_of(write), graph_.mma(views, strides), write);
   }
 
   // The origin that a view, an end or an after had, if `owner` is still the statement that it was.
@@ -189,7 +231,8 @@ class Delinearizer {
   }
 
   NodeId view(const Node& access, NodeId version, NodeId offset, Dims shape) {
-    if (graph_.integer_value(offset) == 0 && same_shape(graph_[version].shape, shape))
+    if (graph_.integer_value(offset) == 0 && same_shape(graph_[version].shape, shape) &&
+        !is_on_gpu())
       return version;
     const OriginScope scope(
         graph_, origin_of(Op::View, access, storage_of(access), access.origin.derived()));
@@ -211,6 +254,19 @@ class Delinearizer {
     return graph_.index(wrapped, std::array{graph_.integer(0)});
   }
 
+  bool is_on_gpu() const {
+    return std::ranges::any_of(
+        loops_, [&](const Loop& loop) { return is_gpu_axis(graph_[loop.range].axis()); });
+  }
+
+  void note_owner(NodeId storage) {
+    const auto owner = std::ranges::find_if(
+        loops_, [&](const Loop& loop) { return owns_allocs(graph_[loop.range].axis()); });
+    const NodeId range = owner == loops_.end() ? kNoNode : owner->range;
+    NodeId& only = owners_.try_emplace(storage, range).first->second;
+    if (only != range) only = kNoNode;
+  }
+
   const Loop* thread_loop() const {
     const auto thread = std::ranges::find_if(
         loops_, [&](const Loop& loop) { return graph_[loop.range].axis() == Axis::Thread; });
@@ -225,14 +281,13 @@ class Delinearizer {
     graph_.set_origin(access.origin.derived());
 
     const Loop* thread = thread_loop();
-    const NodeId counter = thread == nullptr ? kNoNode : thread->range;
-    NodeId& only_thread = threads_.try_emplace(storage, counter).first->second;
-    if (only_thread != counter) only_thread = kNoNode;
+    note_owner(storage);
     if (thread == nullptr || !thread->written.contains(storage) ||
         nest_.private_allocs.contains(storage)) {
       return {within(offset, last)};
     }
 
+    const NodeId counter = thread->range;
     const Linear form = linear_form(graph_, offset);
     const int64_t stride = thread->strides.at(storage);
     const int64_t room = std::min(stride - width, last - intervals_.of(counter).hi * stride);
@@ -254,10 +309,10 @@ class Delinearizer {
     return value;
   }
 
-  // An alloc that only one thread loop touches would become private to it.
+  // An alloc that only one thread loop or kernel touches would become private to it.
   void keep_shared(NodeId storage) {
-    const auto thread = threads_.find(storage);
-    if (thread == threads_.end() || thread->second == kNoNode) return;
+    const auto owner = owners_.find(storage);
+    if (owner == owners_.end() || owner->second == kNoNode) return;
     if (from_[storage].op != Op::Alloc || nest_.private_allocs.contains(storage)) return;
     graph_.set_origin(from_[storage].origin.derived("shared"));
     const NodeId place = graph_.view(current_version(storage), graph_.integer(0), {});
@@ -322,7 +377,7 @@ class Delinearizer {
   OracleIntervals intervals_;
   std::vector<NodeId> copy_;
   std::map<NodeId, Chain> chains_;
-  std::map<NodeId, NodeId> threads_;  // for each storage, the thread loop that holds every access
+  std::map<NodeId, NodeId> owners_;  // by storage, the thread loop or kernel that has every access
   std::vector<Loop> loops_;
   std::vector<NodeId> kept_;    // nodes that matter although no root uses them
   bool has_leftovers_ = false;  // rewriting an offset leaves its first form unused

@@ -18,6 +18,7 @@ inline Scalar identity_of(Op fold, DType dtype) {
     case DType::Bool: return by_fold(false, true, false);
     case DType::I32: return by_fold(0, 1, INT32_MIN);
     case DType::F32: return by_fold(-0.0F, 1.0F, -INFINITY);
+    case DType::I8:
     case DType::Void: break;
   }
   return {};

@@ -9,16 +9,34 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "ir/access.h"
 #include "lang/placement/execution_order.h"
 #include "lang/placement/inline_calls.h"
 #include "lang/placement/placement.h"
 #include "lang/types/open_ranges.h"
 #include "loops/nest/bounds.h"
-#include "loops/nest/builder.h"
+#include "loops/nest/mma.h"
+#include "loops/nest/parallel.h"
 
 namespace uir {
 namespace {
+
+bool is_parallel(Axis axis) { return axis == Axis::Thread || is_gpu_axis(axis); }
+
+// The views of the accesses in GPU loops and of mmas, and the integers that they are made of.
+std::vector<bool> find_gpu_offsets(const Graph& graph, const Placement& placement) {
+  std::vector<NodeId> offsets;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Op op = graph[id].op;
+    if ((op != Op::Load && !is_store(op) && op != Op::Range) || !placement.is_live(id)) continue;
+    if (op != Op::Mma && placement.around(placement.loop_of(id), is_gpu_axis) == kNoNode) continue;
+    if (op == Op::Range) offsets.push_back(id);
+    for (const Access& access : accesses_of(graph, id)) offsets.push_back(access.memory);
+  }
+  return parts_of_offsets(graph, offsets);
+}
 
 class Linearizer {
  public:
@@ -32,6 +50,7 @@ class Linearizer {
         bounds_(graph_),
         copy_(from_.size(), kNoNode),
         offset_(from_.size(), kNoNode),
+        keeps_form_(find_gpu_offsets(from_, placement)),
         values_(program.asserts) {
     if (program.out != kNoNode) values_.push_back(program.out);
   }
@@ -78,6 +97,7 @@ class Linearizer {
       }
     }
     nest_.body = std::move(builder_).finish();
+    make_plain(nest_, [&](const Statement& loop) { return sequential_.contains(loop.node); });
     return std::move(nest_);
   }
 
@@ -90,7 +110,7 @@ class Linearizer {
   }
 
   bool is_buffer_store(NodeId id) const {
-    return from_[id].op == Op::Store && from_[placement_.storage_of(id)].op == Op::Buffer;
+    return is_store(from_[id].op) && from_[placement_.storage_of(id)].op == Op::Buffer;
   }
 
   size_t buffer_stores_under(NodeIds roots) const {
@@ -108,38 +128,42 @@ class Linearizer {
       if (on_scratch && is_buffer_store(id)) move_to_scratch(placement_.storage_of(id));
     }
     find_escaping_values(order, roots);
-    find_sequential_threads(order);
     for (NodeId id : order) copy_node(id);
+    find_sequential_loops(order);
     for (NodeId id : order) {
-      const NodeId thread = from_[id].op == Op::Alloc ? placement_.private_to(id) : kNoNode;
-      if (thread != kNoNode && !sequential_.contains(thread))
-        nest_.private_allocs[copy_[id]] = copy_[thread];
+      const NodeId owner = from_[id].op == Op::Alloc ? placement_.private_to(id) : kNoNode;
+      if (owner != kNoNode) nest_.private_allocs[copy_[id]] = copy_[owner];
     }
     for (NodeId root : roots) {
       if (!is_memory(from_[root].op)) results_[root] = value_here(root);
     }
   }
 
-  // The thread rule is checked before calls are inlined. Inlining can then let a load sink into a
-  // thread loop, outside any slice, and the trips must run in order to mean what the language says.
-  void find_sequential_threads(NodeIds order) {
-    sequential_.clear();
+  // The rules of parallel loops are checked before calls are inlined. Inlining can then let a load
+  // sink into one, with no cell of its own, and the trips must run in order to mean what the
+  // language says. So must those that carry a value out.
+  void find_sequential_loops(NodeIds order) {
     OpenRanges open(from_);
     for (NodeId id : order) {
-      const NodeId thread =
-          from_[id].op == Op::Load ? placement_.thread_around(placement_.loop_of(id)) : kNoNode;
-      if (thread == kNoNode || open.has(id, thread)) continue;
-      const NodeId store = placement_.store_into(placement_.version_of(id));
-      const bool is_written =
-          store != kNoNode && placement_.encloses(thread, placement_.loop_of(store));
-      if (is_written && placement_.private_to(placement_.storage_of(id)) != thread)
-        sequential_[thread];
+      const bool escapes = escapes_.contains(id);
+      if (from_[id].op != Op::Load && !escapes) continue;
+      bool is_sequential = escapes;
+      for (NodeId loop = placement_.around(placement_.loop_of(id), is_parallel); loop != kNoNode;
+           loop = placement_.around(placement_.parent_of(loop), is_parallel)) {
+        is_sequential = is_sequential || (!open.has(id, loop) && is_overwritten_in(loop, id));
+        if (is_sequential) sequential_.insert(copy_[loop]);
+      }
     }
-    for (NodeId id : order) {
-      if (from_[id].op != Op::Alloc) continue;
-      const auto thread = sequential_.find(placement_.private_to(id));
-      if (thread != sequential_.end()) thread->second.push_back(copy_[id]);
-    }
+  }
+
+  // By another trip of the loop.
+  bool is_overwritten_in(NodeId loop, NodeId load) const {
+    const NodeId store = placement_.store_into(placement_.version_of(load));
+    const NodeId owner = placement_.private_to(placement_.storage_of(load));
+    const bool is_alone =
+        is_gpu_axis(from_[loop].axis()) && from_.integer_value(from_[loop].operands[0]) == 1;
+    return store != kNoNode && placement_.encloses(loop, placement_.loop_of(store)) && !is_alone &&
+           (owner == kNoNode || !placement_.encloses(loop, owner));
   }
 
   void move_to_scratch(NodeId buffer) {
@@ -171,6 +195,7 @@ class Linearizer {
     const Node& node = from_[id];
     const Shape flat{node.size()};
     saved = builder_.alloc(node.dtype, node.size(), "last");
+    nest_.private_allocs.erase(saved);
     builder_.write(saved, graph_.integer(0),
                    node.shape.size() > 1 ? graph_.reshape(copy_[id], flat) : copy_[id]);
   }
@@ -198,7 +223,8 @@ class Linearizer {
       case Op::Buffer:
       case Op::Alloc:
       case Op::After: offset_[id] = graph_.integer(0); return;
-      case Op::View: offset_[id] = sum(offset_[node.operands[0]], copy_[node.operands[1]]); return;
+      case Op::View: offset_[id] = offset_of_view(id); return;
+      case Op::Mma: copy_mma(id); return;
       case Op::Range: begin_loop(id); return;
       case Op::End:
         builder_.end_loop();
@@ -210,7 +236,7 @@ class Linearizer {
       case Op::Const: case Op::Param: case Op::Call: case Op::Stack: case Op::Index:
       case Op::Expand: case Op::Reshape: case Op::Permute: case Op::Pad: case Op::Window:
       case Op::Reduce: case Op::Stage: case Op::Read: case Op::Write: case Op::Hold:
-      case UIR_ELEMENTWISE_OPS: case UIR_SUGAR_OPS: copy_[id] = copy_expression(node);
+      case UIR_ELEMENTWISE_OPS: case UIR_SUGAR_OPS: copy_[id] = copy_expression(id);
         // clang-format on
     }
     if (const auto escape = escapes_.find(id); escape != escapes_.end())
@@ -237,39 +263,27 @@ class Linearizer {
 
   void begin_loop(NodeId id) {
     const NodeId trips = value_here(from_[id].operands[0]);
-    const auto sequential = sequential_.find(id);
-    Node range = from_[id];
-    if (sequential != sequential_.end()) range.attribute = static_cast<uint32_t>(Axis::Loop);
-    copy_[id] = graph_.rebuild(range, {&trips, 1});
+    copy_[id] = graph_.rebuild(from_[id], {&trips, 1});
     builder_.begin_loop(copy_[id]);
-    if (sequential != sequential_.end()) {
-      for (NodeId alloc : sequential->second) clear(alloc);
-    }
     possibly_empty_.push_back(bounds_.of(trips).lo < 1 ? copy_[id] : possibly_empty_.back());
   }
 
-  void clear(NodeId alloc) {
-    const NodeId zero = graph_.constant({graph_[alloc].dtype, 0});
-    builder_.loop(graph_[alloc].size(), "clear",
-                  [&](NodeId at) { builder_.write(alloc, at, zero); });
-  }
-
   // A load in the loop that overwrites its version sees earlier trips, and not what was given.
-  NodeId storage_for(NodeId access) const {
-    const NodeId own = copy_[placement_.storage_of(access)];
-    if (!reads_given_versions_ || from_[access].op != Op::Load) return own;
-    const auto given = buffers_.find(placement_.version_of(access));
+  NodeId storage_for(const Access& access) const {
+    const NodeId own = copy_[placement_.storage_of(access.memory)];
+    if (!reads_given_versions_ || access.writes) return own;
+    const auto given = buffers_.find(placement_.version_of(access.memory));
     if (given == buffers_.end()) return own;
     const NodeId store = placement_.store_into(given->first);
     const bool sees_store =
-        store != kNoNode &&
-        placement_.common_loop(placement_.loop_of(access), placement_.loop_of(store)) != kNoNode;
+        store != kNoNode && placement_.common_loop(placement_.loop_of(access.node),
+                                                   placement_.loop_of(store)) != kNoNode;
     return sees_store ? own : given->second;
   }
 
   NodeId copy_access(NodeId id) {
     Node access = from_[id];
-    std::vector operands{storage_for(id), offset_[access.operands[0]]};
+    std::vector operands{storage_for(accesses_of(from_, id).front()), offset_[access.operands[0]]};
     if (access.op == Op::Store) operands.push_back(copy_[access.operands[1]]);
     access.op = access.op == Op::Load ? Op::Read : Op::Write;
     const NodeId statement = graph_.rebuild(access, operands);
@@ -277,9 +291,20 @@ class Linearizer {
     return statement;
   }
 
-  NodeId copy_expression(const Node& node) {
+  void copy_mma(NodeId id) {
+    const auto accesses = accesses_of(from_, id);
+    const auto tile = [&](size_t n) {
+      return Tile{storage_for(accesses[n]), offset_[accesses[n].memory], accesses[n].row_stride};
+    };
+    write_mma(builder_, {tile(0), tile(1), tile(2)}, from_[id].origin);
+  }
+
+  NodeId copy_expression(NodeId id) {
+    const Node& node = from_[id];
     operands_.clear();
     for (NodeId operand : node.operands) operands_.push_back(copy_[operand]);
+    if (is_held_read(node)) return operands_[1];
+    if (keeps_form_[id]) return graph_.rebuild(node, operands_);
     if (const NodeId plain = without_anchor_or_pin(node); plain != kNoNode) return plain;
     const NodeId copy = graph_.rebuild(node, operands_);
     if (possibly_empty_.back() == kNoNode || !bounds_.may_fail(copy)) return copy;
@@ -287,6 +312,13 @@ class Linearizer {
     NodeId& held = operands_[node.op == Op::Index ? 1 : 0];
     if (graph_[held].is_scalar()) held = graph_.apply(Op::Hold, {held, possibly_empty_.back()});
     return graph_.rebuild(node, operands_);
+  }
+
+  bool is_held_read(const Node& node) const {
+    if (node.op != Op::Where || operands_[1] != operands_[2]) return false;
+    const Node& test = graph_[operands_[0]];
+    return graph_[operands_[1]].op == Op::Read && test.op == Op::CmpLt &&
+           graph_[test.operands[0]].op == Op::Range && graph_.integer_value(test.operands[1]) == 0;
   }
 
   NodeId without_anchor_or_pin(const Node& node) {
@@ -307,9 +339,15 @@ class Linearizer {
     return kNoNode;
   }
 
-  NodeId sum(NodeId a, NodeId b) {
-    if (graph_.integer_value(a) == 0) return b;
-    return graph_.integer_value(b) == 0 ? a : graph_.apply(Op::Add, {a, b});
+  NodeId offset_of_view(NodeId view) {
+    const NodeId whole = from_[view].operands[0];
+    const NodeId start = offset_[whole];
+    const NodeId own = copy_[from_[view].operands[1]];
+    const auto is_nothing = [&](NodeId x) {
+      return !keeps_form_[view] && graph_.integer_value(x) == 0;
+    };
+    if (from_[whole].op != Op::View || is_nothing(start)) return own;
+    return is_nothing(own) ? start : graph_.apply(Op::Add, {start, own});
   }
 
   const Program& program_;
@@ -323,10 +361,11 @@ class Linearizer {
   bool reads_given_versions_ = false;
   std::vector<NodeId> copy_;
   std::vector<NodeId> offset_;  // of each memory node, from the start of its storage
+  const std::vector<bool> keeps_form_;
   std::vector<NodeId> values_;  // the asserts and %out
   std::map<NodeId, NodeId> results_;
   std::map<NodeId, NodeId> escapes_;
-  std::map<NodeId, std::vector<NodeId>> sequential_;  // thread loops, and their private allocs
+  std::set<NodeId> sequential_;  // the nest's loops that must be plain
   // For each open loop, the innermost one so far that may have no trips.
   std::vector<NodeId> possibly_empty_{kNoNode};
   std::vector<NodeId> operands_;

@@ -11,9 +11,10 @@
 namespace uir {
 namespace {
 
-bool has_threads(const Graph& graph) {
+bool has_parallel_loops(const Graph& graph) {
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Op::Range && graph[id].axis() == Axis::Thread) return true;
+    if (graph[id].op != Op::Range) continue;
+    if (graph[id].axis() == Axis::Thread || is_gpu_axis(graph[id].axis())) return true;
   }
   return false;
 }
@@ -30,7 +31,7 @@ bool has_assert_in_a_loop(const Program& program) {
 // test with unused nodes, which cannot be tied to an assert in a loop. A nest has neither trouble.
 Program inlined_for_listing(Program program) {
   if (!has_calls(program.graph)) return program;
-  if (has_threads(program.graph) || has_assert_in_a_loop(program)) {
+  if (has_parallel_loops(program.graph) || has_assert_in_a_loop(program)) {
     const Parts parts = split(copy_of(program));
     if (can_delinearize(parts.kernel) && (!parts.checks || can_delinearize(*parts.checks)))
       return joined(parts);

@@ -32,7 +32,8 @@ struct Nest {
   // The graph may hold nodes that nothing uses. Asserts and %out are evaluated after the body.
   Program program;
   Block body;
-  // For each alloc that starts as zeros on every trip of a thread loop, that loop's range.
+  // For each alloc that starts as zeros on every trip of a thread loop or a kernel, that loop's
+  // range.
   std::map<NodeId, NodeId> private_allocs;
   // Views, ends and afters have no node here. Their origins wait in this, under their op and the
   // statements that they belong to, so that they can come back with their own names and lines.

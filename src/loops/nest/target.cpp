@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ir/error.h"
+#include "ir/program.h"
 
 namespace uir {
 namespace {
@@ -15,6 +16,11 @@ constexpr auto kTargets = std::to_array<Target>({
     {"sse2", 4, ""},
     {"neon", 4, ""},
     {"generic", 4, "", false},
+    {.name = kCudaTarget,
+     .lanes = 1,
+     .has_vector_types = false,
+     .is_gpu = true,
+     .fuses_unasked = true},
 });
 
 std::string_view native_name() {
@@ -30,7 +36,7 @@ std::string_view native_name() {
 
 }  // namespace
 
-std::span<const Target> all_targets() { return kTargets; }
+std::span<const Target> cpu_targets() { return std::span(kTargets).first(kTargets.size() - 1); }
 
 std::string target_choices() {
   std::string choices = "native";
@@ -44,7 +50,7 @@ const Target& target_named(std::string_view name) {
     if (target.name == name) return target;
   }
   throw UsageError(fmt::format(
-      "there is no target '{}': choose native, avx512, avx2, sse2, neon or generic", name));
+      "there is no target '{}': choose native, avx512, avx2, sse2, neon, generic or cuda", name));
 }
 
 }  // namespace uir

@@ -24,6 +24,7 @@ class Timeline {
   // The innermost loop that a value depends on, by its counter or by a read in it; or kNoNode.
   NodeId home_of(NodeId value) const { return home_[value]; }
   size_t depth_of(NodeId loop) const { return loop == kNoNode ? 0 : depth_[time_[loop]] + 1; }
+  NodeId parent_of(NodeId statement) const { return parent_[time_[statement]]; }
   // The statement directly in `loop` that is or holds the one at `time`; kNever if there is none.
   Time lifted(Time time, NodeId loop) const;
   // The next statement of a read's own block that writes its storage, or kNever.

@@ -10,6 +10,7 @@
 
 #include "ir/error.h"
 #include "loops/nest/accesses.h"
+#include "loops/nest/parallel.h"
 #include "loops/rangeify/loop_writer.h"
 #include "loops/rangeify/unroll.h"
 
@@ -198,6 +199,31 @@ Lowered lower_within(const Nest& nest, int64_t scratch_bytes) {
   return first;
 }
 
+// The loops that a shaped value gets would not keep to the rules of a GPU loop around them.
+void give_up_gpu_loops_with_shapes(Nest& nest) {
+  const Graph& graph = nest.program.graph;
+  const Timeline timeline(graph, nest.body);
+  const auto is_shaped = [&](NodeId id) {
+    return !graph[id].is_scalar() && !is_storage(graph[id].op);
+  };
+  std::set<NodeId> loops;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    const auto is_table = [&](NodeId x) {
+      return graph[x].op == Op::Stack && graph[x].shape.size() == 1;
+    };
+    const bool picks = node.op == Op::Index && is_table(node.operands[0]);
+    if (!picks && !is_table(id) && (is_shaped(id) || std::ranges::any_of(node.operands, is_shaped)))
+      loops.insert(timeline.home_of(id));
+  }
+  make_plain(nest, [&](const Statement& loop) {
+    if (!is_gpu_loop(graph, loop.node)) return false;
+    bool has_shapes = loops.contains(loop.node);
+    for_each_statement(loop.body, [&](NodeId id) { has_shapes |= loops.contains(id); });
+    return has_shapes;
+  });
+}
+
 bool writes_a_buffer(const Nest& nest) {
   const Graph& graph = nest.program.graph;
   bool writes = false;
@@ -227,6 +253,7 @@ std::vector<Decision> rangeify(Nest& nest, int64_t scratch_bytes) {
     nest.program = unroll_vectors(nest.program);
     return {};
   }
+  give_up_gpu_loops_with_shapes(nest);
   try {
     Lowered lowered = lower_within(nest, scratch_bytes);
     nest = std::move(lowered.nest);

@@ -20,7 +20,7 @@ struct Item {
   enum class Kind : uint8_t { Anything, AnyConstant, Literal, Operation };
 
   Kind kind = Kind::Anything;
-  DTypes dtypes = kAnyDType;
+  DTypes dtypes = kLiteralDTypes;
   Op op = Op::Const;
   uint32_t bits = 0;  // a literal's
   std::array<ItemId, 3> operands{};
@@ -59,7 +59,7 @@ struct Automaton::Tables {
       item = {variable.is_constant ? Item::Kind::AnyConstant : Item::Kind::Anything,
               variable.dtypes};
     } else {
-      const DTypes dtypes = term.target == DType::Void ? kAnyDType : only(term.target);
+      const DTypes dtypes = term.target == DType::Void ? kLiteralDTypes : only(term.target);
       item = {Item::Kind::Operation, dtypes, term.op};
       for (size_t i = 0; i < term.operands.size(); ++i) {
         item.operands[i] = intern(term.operands[i], rule);
@@ -108,7 +108,7 @@ struct Automaton::Tables {
 
   std::string text_of(ItemId id) const {
     const Item& item = items[id];
-    const std::string dtypes = item.dtypes == kAnyDType ? "" : ":" + dtypes_text(item.dtypes);
+    const std::string dtypes = item.dtypes == kLiteralDTypes ? "" : ":" + dtypes_text(item.dtypes);
     switch (item.kind) {
       case Item::Kind::Anything: return "_" + dtypes;
       case Item::Kind::AnyConstant: return "#" + dtypes;

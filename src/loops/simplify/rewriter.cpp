@@ -72,7 +72,8 @@ NodeId Rewriter::normalize(NodeId id) {
       check_for_loop();
       progress.has_held_back = true;
     } else if (next = with_normal_operands(id); next == id) {
-      next = rewrite_once(id);
+      // Rules are written and proved for the dtypes that have literals.
+      next = graph_[id].dtype == DType::I8 ? kNoNode : rewrite_once(id);
     }
     if (next == kNoNode) leave(id);
     if (next != kNoNode) id = next;

@@ -46,7 +46,7 @@ std::string to_text(const Term& term, const std::vector<Variable>& variables) {
   if (term.kind == Term::Kind::Variable) {
     const Variable& variable = variables[term.variable];
     std::string text = (variable.is_constant ? "#" : "") + variable.name;
-    return variable.dtypes == kAnyDType ? text : text + ":" + dtypes_text(variable.dtypes);
+    return variable.dtypes == kLiteralDTypes ? text : text + ":" + dtypes_text(variable.dtypes);
   }
   std::string text = "(";
   text += spelling(term.op);

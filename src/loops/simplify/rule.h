@@ -21,7 +21,7 @@ class Facts;
 struct Variable {
   std::string name;
   bool is_constant = false;  // written #name
-  DTypes dtypes = kAnyDType;
+  DTypes dtypes = kLiteralDTypes;
 };
 
 // Either side of a rule.

@@ -14,6 +14,7 @@
 #include "lang/text/rules.h"
 #include "loops/nest/delinearize.h"
 #include "loops/nest/linearize.h"
+#include "loops/nest/parallel.h"
 #include "loops/nest/parts.h"
 #include "loops/rangeify/rangeify.h"
 #include "loops/simplify/stored_values.h"
@@ -67,17 +68,26 @@ std::vector<bool> find_addresses(const Program& program, const std::vector<uint3
   return is_address;
 }
 
-// Marks the sums and products that lead from a thread loop's counter to an address. The thread
-// rule goes by how they are written, so they stay as they are.
-std::vector<bool> find_thread_slices(const Graph& graph, const std::vector<bool>& is_address) {
+// Marks what must stay as it is, since a rule goes by how it is written: the statements of GPU
+// loops with their offsets, and the sums and products that lead from a thread's counter to an
+// address.
+std::vector<bool> find_fixed_forms(const Nest& nest, const std::vector<bool>& is_address) {
+  const Graph& graph = nest.program.graph;
+  const std::vector<bool> is_on_gpu = find_gpu_statements(nest);
+  std::vector<NodeId> offsets;
+  for_each_statement(nest.body, [&](NodeId id) {
+    if (is_on_gpu[id]) offsets.push_back(graph[id].op == Op::Range ? id : offset_of(graph[id]));
+  });
+  std::vector<bool> is_fixed = parts_of_offsets(graph, offsets);
   std::vector<bool> is_slice(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
     if (node.op == Op::Range) is_slice[id] = node.axis() == Axis::Thread;
-    if (node.op != Op::Add && node.op != Op::Mul) continue;
-    is_slice[id] = is_address[id] && (is_slice[node.operands[0]] || is_slice[node.operands[1]]);
+    if (node.op == Op::Add || node.op == Op::Mul)
+      is_slice[id] = is_address[id] && (is_slice[node.operands[0]] || is_slice[node.operands[1]]);
+    if (is_slice[id] || is_on_gpu[id]) is_fixed[id] = true;
   }
-  return is_slice;
+  return is_fixed;
 }
 
 // The first sweep follows the text, and so does a trace of it.
@@ -126,7 +136,7 @@ class Sweep {
         to_(std::make_unique<Workspace>(nest, automaton, observers)),
         uses_left_(count_uses(nest)),
         is_address_(find_addresses(nest.program, uses_left_)),
-        is_slice_(find_thread_slices(nest.program.graph, is_address_)),
+        is_fixed_(find_fixed_forms(nest, is_address_)),
         is_replaced_(nest.program.graph.size()),
         copies_(nest.program.graph.size(), kNoNode) {}
 
@@ -137,7 +147,7 @@ class Sweep {
       if (const auto stored = stored_values.find(id); stored != stored_values.end()) {
         to_->facts.set_stored_value(copy, copies_[stored->second]);
       }
-      if (is_slice_[id]) to_->rewriter.leave(copy);
+      if (is_fixed_[id]) to_->rewriter.leave(copy);
       copies_[id] = to_->rewriter.simplify(copy, is_address_[id]);
       is_replaced_[id] = copies_[id] != copy;
       if (to_->facts.live().unused_nodes() > kUnusedNodesAllowed + copies_.size() / 2) compact();
@@ -207,7 +217,7 @@ class Sweep {
   std::unique_ptr<Workspace> to_;
   std::vector<uint32_t> uses_left_;
   std::vector<bool> is_address_;
-  std::vector<bool> is_slice_;
+  std::vector<bool> is_fixed_;
   std::vector<bool> is_replaced_;
   std::vector<NodeId> copies_;
   std::vector<NodeId> operands_;

@@ -41,7 +41,7 @@ NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs,
     const Bits declared = is_given ? Bits() : initial_contents(program, id);
     const Bits& bits = is_given ? given->second : declared;
     const std::shared_ptr<char> bytes = aligned_bytes(bits.size() * bytes_of(node.dtype));
-    if (node.dtype == DType::Bool) {
+    if (bytes_of(node.dtype) == 1) {
       std::ranges::copy(bits, bytes.get());
     } else {
       std::memcpy(bytes.get(), bits.data(), bits.size() * sizeof(uint32_t));
@@ -54,8 +54,8 @@ NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs,
 Tensor NativeBuffers::contents(size_t position) const {
   const Buffer& buffer = buffers_[position];
   Bits bits(buffer.size);
-  if (buffer.dtype == DType::Bool) {
-    std::copy_n(buffer.bytes.get(), buffer.size, bits.begin());
+  if (bytes_of(buffer.dtype) == 1) {
+    std::copy_n(reinterpret_cast<const int8_t*>(buffer.bytes.get()), buffer.size, bits.begin());
   } else {
     std::copy_n(buffer.bytes.get(), bits.size() * sizeof(uint32_t),
                 reinterpret_cast<char*>(bits.data()));

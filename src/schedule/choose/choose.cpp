@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "schedule/choose/gpu.h"
 #include "schedule/choose/script.h"
 #include "schedule/rows.h"
 
@@ -103,7 +104,7 @@ size_t Chooser::fusable_prefix(Kernels kernels) const {
     return alone &&
            kernel.work() / alone->count <= machine_.work_per_element * elements_per_row(*alone);
   };
-  if (kernels.size() == 1 || !can_join(kernels[0])) return 1;
+  if (kernels.size() == 1 || around_.on_gpu || !can_join(kernels[0])) return 1;
   size_t fused = 1;
   for (size_t count = 1; count < std::min<size_t>(kernels.size(), machine_.most_fused); ++count) {
     const bool is_fed = feeds(around_.graph, kernels.first(count), kernels[count]);
@@ -121,6 +122,12 @@ size_t Chooser::fusable_prefix(Kernels kernels) const {
 }
 
 std::vector<Schedule> Chooser::choose(Kernels kernels) const {
+  if (around_.on_gpu) {
+    std::vector<Schedule> schedules;
+    for (const Kernel& kernel : kernels)
+      schedules.push_back(choose_for_gpu(kernel, machine_, around_));
+    return schedules;
+  }
   const bool wants_threads =
       threads_ && std::ranges::max(kernels, {}, &Kernel::work).work() >= machine_.work_for_threads;
   const std::optional<Rows> rows = kernels.size() > 1 || wants_threads

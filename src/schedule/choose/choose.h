@@ -1,4 +1,4 @@
-// The default schedules for a CPU. A chooser only looks at kernels and returns steps: it writes no
+// The default schedules. A chooser only looks at kernels and returns steps: it writes no
 // loop, and all its numbers are in a Machine.
 #pragma once
 

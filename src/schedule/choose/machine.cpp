@@ -7,6 +7,8 @@
 
 namespace uir::tiler {
 
+bool Machine::is_gpu() const { return target_named(target).is_gpu; }
+
 const Machine& machine_for(std::string_view target) {
   // Target, lanes, registers, vectors of math, vectors of ordered sums.
   static constexpr auto kMachines = std::to_array<Machine>({
@@ -15,6 +17,7 @@ const Machine& machine_for(std::string_view target) {
       {"sse2", 4, 16, 4, 2},
       {"neon", 4, 32, 4, 2},
       {"generic", 4, 16, 1, 2},
+      {.target = "cuda", .lanes = kWarpThreads, .min_work = kWarpThreads},
   });
   return kMachines.at(std::ranges::find(kMachines, target_named(target).name, &Machine::target) -
                       kMachines.begin());
@@ -40,6 +43,10 @@ Machine with_tiny_caches(Machine machine) {
   machine.transpose_block = 2 * machine.lanes;
   machine.work_for_threads = 0;
   machine.indices_per_repeat = 2;
+  machine.block_threads = 2 * kWarpThreads;
+  machine.busy_blocks = 1;
+  machine.staged_steps = 4;
+  machine.terms_per_thread = 1;
   return machine;
 }
 

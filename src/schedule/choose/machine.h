@@ -18,6 +18,8 @@ struct Machine {
   // that chain, another vector fills the waits.
   int64_t ordered_vectors;
 
+  int64_t min_work = 2048;  // a nest whose innermost statement runs fewer times is left alone
+
   int64_t chains = 4;      // independent vectors, enough to hide the latency of an add
   int64_t most_rows = 12;  // of a register tile
   int64_t cache_line = 16;
@@ -51,6 +53,15 @@ struct Machine {
   // What a register tile does at an edge. Peeling wastes no work, and overlapping needs no code.
   Tail tile_tail = Tail::Peel;
   int64_t indices_per_repeat = 16;  // one index in so many may be done twice
+
+  // For a GPU, whose lanes are the threads of a warp.
+  int64_t block_threads = 256;
+  int64_t busy_blocks = 128;     // enough to give each multiprocessor one
+  int64_t thread_tile = 8;       // the most sums that a thread has along each side
+  int64_t staged_steps = 16;     // of a contraction's fold, for each copy to shared memory
+  int64_t terms_per_thread = 8;  // the fewest that pay for merging a thread's part of a fold
+
+  bool is_gpu() const;
 };
 
 // Throws UsageError.

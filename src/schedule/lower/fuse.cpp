@@ -60,6 +60,7 @@ void check(const Site& site, Kernels kernels, const Schedule& schedule, const Ro
         "these kernels read what they write, so overlapping blocks would change some elements "
         "twice");
   if (fuse.axis != Axis::Thread) return;
+  if (site.on_gpu) refuse("a GPU has no thread loops: bind global and local ones");
   if (site.builder.thread() != kNoNode) refuse("these kernels are inside a thread loop already");
   if (fuse.tail == Tail::Overlap) refuse("two threads would write the rows where blocks overlap");
   if (!rows.suit_threads)

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "ir/post_order.h"
+#include "schedule/lower/grid_plan.h"
 #include "schedule/lower/stage_plan.h"
 #include "schedule/rows.h"
 
@@ -45,6 +46,11 @@ class Planner {
       line_ = step.line;
       std::visit([&](auto& action) { apply(action); }, step.action);
     }
+    const bool has_grid = std::ranges::any_of(loops_, is_gpu_axis, &Loop::axis);
+    if (has_grid && !parts_.empty()) {
+      throw IllegalStep(parts_.front().second,
+                        "on a GPU a fold has a part for each block or thread that it is bound to");
+    }
     for (const auto& [parts, line] : parts_) make_parts(*parts, line);
     measure();
     if (kernel_.folds()) place_accumulators();
@@ -52,8 +58,9 @@ class Planner {
       add_stage(plan_, *stage, line, graph_, kernel_, dependences_);
     for (size_t i = 0; i < loops_.size(); ++i) {
       check_axis(i);
-      check_tail(i);
+      if (!has_grid) check_tail(i);
     }
+    if (has_grid) plan_.grid = plan_grid(plan_, kernel_, around_);
     return std::move(plan_);
   }
 
@@ -185,6 +192,15 @@ class Planner {
     switch (loop.axis) {
       case Axis::Loop: return;
       case Axis::Thread: return check_thread(i);
+      case Axis::Global:
+      case Axis::Local:
+      case Axis::Warp:
+      case Axis::Device:
+      case Axis::Mma:
+        if (!around_.on_gpu)
+          refuse(fmt::format("a {} loop needs --target=cuda", spelling(loop.axis)));
+        if (loop.is_folded && !is_unordered()) refuse_reordering(loop);
+        return;
       case Axis::Upcast: {
         const int64_t trips =
             loop.tail == Tail::Overlap ? loop.most_trips() : loop.extent / loop.step;
@@ -199,6 +215,7 @@ class Planner {
     const Loop& loop = loops_[i];
     if (loop.is_folded)
       refuse(fmt::format("{} is folded, so its trips depend on each other", loop.name));
+    if (around_.on_gpu) refuse("a GPU has no thread loops: bind global and local ones");
     if (around_.in_thread) refuse("this kernel is inside a thread loop already");
     if (i != 0) refuse("only the outermost loop can go on threads");
     if (loop.tail == Tail::Overlap)
@@ -290,6 +307,13 @@ class Planner {
 size_t LoopPlan::next_loop(size_t dim, size_t from) const {
   while (from < loops.size() && loops[from].dim != dim) ++from;
   return from < loops.size() ? from : kNoLoop;
+}
+
+void count_body(int64_t& bodies_left) {
+  if (--bodies_left >= 0) return;
+  throw IllegalStep(
+      kNoStatement,
+      fmt::format("the tails of these splits need more than {} copies of the body", kMostBodies));
 }
 
 size_t find_loop(const LoopPlan& plan, const std::string& name, StatementId line) {

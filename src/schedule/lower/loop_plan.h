@@ -42,6 +42,28 @@ struct StagePlan {
   StatementId line;
 };
 
+// Some consecutive trips of a loop: its whole blocks, or its tail.
+struct Piece {
+  int64_t trips = 1;
+  int64_t skipped = 0;  // indices before the first
+  int64_t extent = 0;   // indices in each
+};
+
+// What the loops come to on a GPU (grid_plan.h). In order they are the host's, the global ones, the
+// block's, the local or warp ones, and the thread's. Each of these numbers is where a kind starts.
+struct GridPlan {
+  size_t global;
+  size_t block;
+  size_t local;
+  size_t thread;
+  size_t accumulators = kNoLoop;  // the loop before which they are set up, if the kernel folds
+  bool has_mma = false;           // then it is the last three loops
+  bool has_parts = false;         // threads or blocks each fold a part of the terms
+  bool needs_spool = false;       // the results go to a buffer, and another kernel finishes them
+  // Each tail of the host's loops and the global ones is a launch of its own.
+  std::vector<std::vector<Piece>> launches;
+};
+
 struct LoopPlan {
   DimList dims;
   std::vector<Loop> loops;  // outermost first
@@ -55,13 +77,18 @@ struct LoopPlan {
   bool outputs_follow_tile = false;   // they are contiguous along the innermost kept loop
   bool needs_spool = false;           // for the results of the thread loop
   NodeId thread_trip = kNoNode;       // what stands for its trip, in the spool's offsets
+  std::optional<GridPlan> grid;
 
   // The first loop of a dim's chain that is `from` or lies inside it, or kNoLoop.
   size_t next_loop(size_t dim, size_t from) const;
   bool is_last_of_dim(size_t loop) const { return next_loop(loops[loop].dim, loop + 1) == kNoLoop; }
 };
 
-// Both throw IllegalStep.
+// Tails multiply. A schedule may make so many copies of its body.
+constexpr int64_t kMostBodies = 4096;
+
+// All three throw IllegalStep.
+void count_body(int64_t& bodies_left);
 size_t find_loop(const LoopPlan& plan, const std::string& name, StatementId line);
 std::vector<size_t> find_loops(const LoopPlan& plan, const Names& names, StatementId line);
 
@@ -71,6 +98,7 @@ struct Surroundings {
   Bounds& bounds;
   bool fast_math = false;
   bool in_thread = false;
+  bool on_gpu = false;
 };
 
 // Throws IllegalStep. The plan points into `steps`.

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "schedule/lower/accumulators.h"
+#include "schedule/lower/grid.h"
 #include "schedule/lower/spool.h"
 #include "schedule/lower/staging.h"
 
@@ -64,12 +63,7 @@ class KernelWriter {
   }
 
   void write_body() {
-    if (--site_.bodies_left < 0) {
-      throw IllegalStep(
-          kNoStatement,
-          fmt::format("the tails of these splits need more than {} copies of the body",
-                      kMostBodies));
-    }
+    count_body(site_.bodies_left);
     Replacements known;
     for (const StagedValues& values : staged_) values.read_into(known);
     if (!kernel_.folds()) return cursor_.write_outputs(known);
@@ -92,6 +86,7 @@ class KernelWriter {
 void lower(const Site& site, const Kernel& kernel, Steps& steps) {
   const OriginScope scope(site.graph(), kernel.origin);
   LoopPlan plan = plan_loops(kernel, steps, site.surroundings());
+  if (plan.grid) return write_grid(site, kernel, plan, *plan.grid);
   if (!plan.needs_spool) return KernelWriter(site, kernel, plan).write_from(0);
   const Spool spool(site, kernel, plan);
   KernelWriter(site, spool.writer(), plan).write_from(0);

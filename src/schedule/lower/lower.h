@@ -20,6 +20,7 @@ struct Site {
   Bounds& bounds;
   const Choose& choose;
   bool fast_math = false;
+  bool on_gpu = false;
   // The loop over blocks of fused rows that is being written, if any, and all that it writes.
   NodeId block_loop = kNoNode;
   std::set<NodeId> block_outputs;
@@ -30,11 +31,9 @@ struct Site {
 
   Graph& graph() const { return builder.graph(); }
   Surroundings surroundings() const {
-    return {graph(), bounds, fast_math, builder.thread() != kNoNode};
+    return {graph(), bounds, fast_math, builder.thread() != kNoNode, on_gpu};
   }
 };
-
-constexpr int64_t kMostBodies = 4096;
 
 // Both throw IllegalStep. `own` is the storage that nothing but these kernels uses.
 void lower(const Site& site, Kernels kernels, Schedule& schedule, const std::set<NodeId>& own);

@@ -54,7 +54,7 @@ void note_placement(const Program& program, Sightings& seen) {
     const NodeId storage = placement.storage_of(id);
     if (!with_after.contains(storage)) seen.insert("side store");
     if (graph[storage].op == Op::Alloc &&
-        placement.thread_around(placement.loop_of(id)) != kNoNode) {
+        placement.around(placement.loop_of(id), owns_allocs) != kNoNode) {
       seen.insert(placement.private_to(storage) == kNoNode ? "shared alloc" : "private alloc");
     }
   }
@@ -98,11 +98,11 @@ TEST(Generate, UsesNoOpOfALaterWeek) {
       {"reshape", "permute", "pad"},
       {"bitcast", "exp2", "sub", "matmul", "gradient", "cmpeq"},
       {"thread", "upcast"}};
-  for (int week = 1; week < kLatestWeek; ++week) {
+  for (int week = 1; week < kDefaultWeek; ++week) {
     const Sightings seen = survey({Dialect::Classic, week}, 150);
     EXPECT_THAT(seen,
                 IsSupersetOf(week == 1 ? std::vector<std::string>{"call"} : new_in_week[week - 2]));
-    for (int later = week + 1; later <= kLatestWeek; ++later) {
+    for (int later = week + 1; later <= kDefaultWeek; ++later) {
       for (const std::string& op : new_in_week[later - 2]) {
         EXPECT_FALSE(seen.contains(op)) << op << " in week " << week;
       }
@@ -112,7 +112,7 @@ TEST(Generate, UsesNoOpOfALaterWeek) {
 
 TEST(Generate, KeepsToThe10411RulesForTestFiles) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
-    const Header header{Dialect::Cmu10411, seed % 2 == 0 ? 1 : kLatestWeek};
+    const Header header{Dialect::Cmu10411, seed % 2 == 0 ? 1 : kDefaultWeek};
     const std::string text = to_text(generate({seed, header, TestKind::Run}));
     EXPECT_NO_THROW(
         read_test_file({.bytes = text, .dialect = header.dialect, .week = header.week}));

@@ -19,7 +19,7 @@ void expect_agreement(const Input& test, const Route& route) {
 void try_seeds(const Header& header, uint64_t count) {
   for (uint64_t seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
     Route route{
-        {"cc"}, std::string(all_targets()[seed % all_targets().size()].name), seed % 3 == 0};
+        {"cc"}, std::string(cpu_targets()[seed % cpu_targets().size()].name), seed % 3 == 0};
     if (seed % 4 == 0) route.skipped.insert("simplify");
     const std::string text = to_text(generate({.seed = seed, .header = header}));
     expect_agreement({.bytes = text, .dialect = header.dialect, .week = header.week}, route);

@@ -52,7 +52,7 @@ class Tile : public testing::TestWithParam<Case> {};
 
 TEST_P(Tile, KeepsEveryBitOnEveryTarget) {
   const std::string source = GetParam().source();
-  for (const Target& target : all_targets()) {
+  for (const Target& target : cpu_targets()) {
     const Result result = tiled(source, tiny(target.name));
     EXPECT_THAT(result.explanation, HasSubstr(GetParam().decision)) << target.name;
     EXPECT_THAT(result.text, HasSubstr("axis=upcast"));
@@ -278,7 +278,7 @@ TEST(Tiling, NothingOverlapsInPlace) {
   line.store(-line.load());
   const tensor::Memory sums = t.buffer({13, 67});
   sums.store(sums.load() + product(t, {13, 3}, {3, 67}));
-  for (const Target& target : all_targets()) {
+  for (const Target& target : cpu_targets()) {
     for (const bool fewer_tails : {false, true}) {
       TileOptions options = tiny(target.name);
       if (fewer_tails) options.machine = tiler::with_fewer_tails(options.machine);

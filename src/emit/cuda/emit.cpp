@@ -1,0 +1,50 @@
+#include "emit/emit.h"
+
+#include <fmt/core.h>
+
+#include "emit/c/entry_points.h"
+#include "emit/cuda/file.h"
+#include "emit/prepare/explain.h"
+#include "ir/limits.h"
+#include "loops/nest/parallel.h"
+
+namespace uir {
+namespace {
+
+// The host cannot read the device's memory, so it can only count to a literal.
+std::string obstacle_to_launch(const Nest& nest, Bounds& bounds, const Statement& loop) {
+  const Graph& graph = nest.program.graph;
+  if (!emit::has_kernel(graph, loop)) return "";
+  const std::optional<int64_t> trips = graph.integer_value(graph[loop.node].operands[0]);
+  if (!trips) return "its trip count is not a literal";
+  if (graph[loop.node].axis() != Axis::Global) return "";
+  const int64_t bytes = emit::shared_bytes_of(nest, bounds, loop);
+  if (bytes <= limits::kSharedBytes) return "";
+  return fmt::format("it has {} bytes of shared memory, and a block can have {}", bytes,
+                     limits::kSharedBytes);
+}
+
+}  // namespace
+
+EmittedC emit_cuda(Nest nest, const EmitOptions& options) {
+  emit::require_free_name(options);
+  const Graph& graph = nest.program.graph;
+  Bounds bounds(graph);
+  std::vector<Decision> given_up;
+  make_plain(nest, [&](const Statement& loop) {
+    const std::string obstacle = obstacle_to_launch(nest, bounds, loop);
+    if (!obstacle.empty())
+      given_up.push_back({graph[loop.node].origin, "runs on one thread: " + obstacle});
+    return !obstacle.empty() || graph[loop.node].axis() == Axis::Thread;
+  });
+
+  Target target = options.target;
+  target.fuses_unasked &= !options.has_harness;
+  const emit::Plan plan(nest, target, options.fast_math);
+  EmittedC cuda = emit::CudaFile(plan, options).print();
+  if (options.explains) cuda.decisions = emit::decisions_in(plan);
+  cuda.decisions.insert(cuda.decisions.end(), given_up.begin(), given_up.end());
+  return cuda;
+}
+
+}  // namespace uir
