@@ -36,8 +36,8 @@ class Printer {
       return;
     }
     const Fuse& fuse = *schedule.fuse;
-    const std::string axis =
-        fuse.axis == Axis::Loop ? "" : fmt::format(" axis={}", spelling(fuse.axis));
+    std::string axis = fuse.axis == Axis::Loop ? "" : fmt::format(" axis={}", spelling(fuse.axis));
+    if (fuse.threads != 0) axis += fmt::format(" threads={}", fuse.threads);
     line(fmt::format("fuse by {}{}{}{} {{", fuse.rows, tail_of(fuse.tail), axis, id));
     ++depth_;
     for (const Schedule& member : schedule.members) print(member);

@@ -166,13 +166,19 @@ class Reader {
       if (const auto tail = attribute("tail=")) {
         fuse.tail = one_of(std::array{Tail::Peel, Tail::Overlap}, *tail, "the tail of fused rows");
       } else if (const auto axis = attribute("axis=")) {
-        fuse.axis = one_of(std::array{Axis::Loop, Axis::Thread}, *axis, "the axis of fused rows");
+        fuse.axis = one_of(std::array{Axis::Loop, Axis::Thread, Axis::Global}, *axis,
+                           "the axis of fused rows");
+      } else if (const auto threads = attribute("threads=")) {
+        words_.push_back(*threads);
+        fuse.threads = count();
       } else if (const auto id = attribute("id=")) {
         schedule.id = *id;
       } else {
         expected("`{`");
       }
     }
+    if ((fuse.axis == Axis::Global) != (fuse.threads != 0) || fuse.threads > kMostThreads)
+      refuse(fmt::format("axis=global goes with threads=N, for an N from 1 to {}", kMostThreads));
     schedule.members = in_braces(depth, [&](size_t inner) { return read_entries(inner); });
     for (const Schedule& member : schedule.members) fuse.kernels += member.kernel_count();
     if (fuse.kernels < 2) file_.refuse(schedule.line, "it takes at least two kernels to fuse");

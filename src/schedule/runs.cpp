@@ -54,6 +54,11 @@ class Finder {
       if (search_.constants.storage.contains(storage)) kernel.constants.insert(storage);
     }
     run.signatures.push_back(signature_of(graph_, bounds_, kernel, run.in_thread));
+    // Whether it can share a launch depends on who else uses its results.
+    for (const Output& output : search_.on_gpu ? kernel.outputs : std::vector<Output>()) {
+      if (graph_[output.storage].op == Op::Alloc)
+        run.signatures.back().digest += search_.accesses.at(output.storage);
+    }
     run.kernels.push_back(std::move(kernel));
     run.statements.push_back(&statement);
     run.is_light.push_back(is_light);

@@ -81,6 +81,7 @@ struct Fuse {
   int64_t rows;
   Tail tail = Tail::Peel;
   Axis axis = Axis::Loop;
+  int64_t threads = 0;  // of each block, if the axis is global
 };
 
 // For one kernel, or with `fuse`, for several.

@@ -7,6 +7,7 @@
 #include "ir/error.h"
 #include "loops/nest/parallel.h"
 #include "schedule/choose/choose.h"
+#include "schedule/choose/gpu.h"
 #include "schedule/lower/lower.h"
 #include "schedule/strips.h"
 #include "schedule/table.h"
@@ -86,6 +87,19 @@ class Tiler {
            table_.find(run, i) == nullptr;
   }
 
+  // For as many of the kernels from `first` on as can be.
+  std::optional<Schedule> one_launch(const Run& run, size_t first, size_t most) {
+    for (size_t count = std::min<size_t>(most, options_.machine.most_fused); on_gpu_ && count > 1;
+         --count) {
+      const std::set<NodeId> own = own_storage(std::span(run.statements).subspan(first, count));
+      const Surroundings around{graph_, bounds_, options_.fast_math, run.in_thread, on_gpu_};
+      if (auto fused = fuse_for_gpu(Kernels(run.kernels).subspan(first, count), own,
+                                    options_.machine, around))
+        return fused;
+    }
+    return std::nullopt;
+  }
+
   void choose(const Run& run, std::vector<Choice>& choices) {
     const Chooser chooser = chooser_for(run);
     for (size_t first = 0, end = 0; first < run.size();) {
@@ -96,6 +110,11 @@ class Tiler {
         continue;
       }
       const Kernels open = Kernels(run.kernels).subspan(first, end - first);
+      if (std::optional<Schedule> fused = one_launch(run, first, open.size())) {
+        choices.push_back({std::move(*fused), &run, first});
+        first += choices.back().schedule.kernel_count();
+        continue;
+      }
       const Kernels together = open.first(chooser.fusable_prefix(open));
       for (const Kernel& kernel : together) tiled_.works.push_back(kernel.work());
       for (Schedule& schedule : chooser.choose(together)) {

@@ -21,14 +21,29 @@ int64_t slice_of(const Graph& graph, Bounds& bounds, NodeId access, NodeId count
   return bounds_of(offset.without(counter), bounds).within(room) ? stride : 0;
 }
 
+// The same, where the threads' slices start again after every `threads` of them.
+int64_t stripe_of(const Graph& graph, Bounds& bounds, NodeId access, NodeId thread) {
+  if (thread == kNoNode) return 0;
+  const Linear offset = linear_form(graph, offset_of(graph[access]));
+  const int64_t stride = offset.scale_of(thread);
+  const int64_t round = stride * (bounds.of(thread).hi + 1);
+  if (round <= 0) return 0;
+  Linear rest = offset.without(thread);
+  std::erase_if(rest.terms, [&](const Linear::Term& term) { return term.scale % round == 0; });
+  rest.constant %= round;
+  return bounds_of(rest, bounds).within({0, stride - width_of(graph, graph[access])}) ? stride : 0;
+}
+
 // An access of a kernel to its shared memory.
 struct Touch {
   NodeId alloc;
   bool writes;
-  int64_t slice;  // if it keeps to its thread's
+  int64_t slice;  // these two, if it keeps to its thread's
+  int64_t stripe;
 
   bool conflicts_with(const Touch& other) const {
-    return alloc == other.alloc && (writes || other.writes) && (slice == 0 || slice != other.slice);
+    return alloc == other.alloc && (writes || other.writes) &&
+           (stripe == 0 || stripe != other.stripe);
   }
   friend auto operator<=>(const Touch&, const Touch&) = default;
 };
@@ -95,7 +110,8 @@ class BlockMemory {
     for (NodeId id : accesses_in(graph_, statement)) {
       if (!phases_.contains(id)) continue;
       touches.insert({storage_of(graph_[id]), graph_[id].op == Op::Write,
-                      slice_of(graph_, bounds_, id, phases_.at(id))});
+                      slice_of(graph_, bounds_, id, phases_.at(id)),
+                      stripe_of(graph_, bounds_, id, phases_.at(id))});
     }
     return touches;
   }
@@ -155,7 +171,7 @@ class MemoryPlanner {
     }
     Touches zeroing;
     for (const BlockAlloc& alloc : allocs) {
-      if (alloc.needs_zeros && alloc.per_thread == 0) zeroing.insert({alloc.alloc, true, 0});
+      if (alloc.needs_zeros && alloc.per_thread == 0) zeroing.insert({alloc.alloc, true, 0, 0});
     }
     memory.place_barriers(kernel.body, zeroing, result_.barriers);
   }

@@ -165,6 +165,7 @@ Schedule choose_for_gpu(const Kernel& kernel, const Machine& machine, const Surr
   const Linear output = linear_form(around.graph, kernel.outputs.front().offset);
   std::ranges::stable_sort(gpu.kept, std::greater(),
                            [&](const Dim& dim) { return output.scale_of(dim.counter); });
+  if (around.block_threads != 0) return choose_within_block(gpu);
   for (const auto chooser : {choose_gpu_tiles, block_for_each_result, rows_through_shared_memory}) {
     if (auto schedule = kernel.folded.empty() ? std::nullopt : chooser(gpu)) return *schedule;
   }

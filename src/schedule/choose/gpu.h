@@ -1,5 +1,5 @@
-// The default schedules for a GPU. gpu.cpp has elementwise kernels and folds, and gpu_tiles.cpp has
-// contractions.
+// The default schedules for a GPU. gpu.cpp has elementwise kernels and folds, gpu_tiles.cpp has
+// contractions, and gpu_rows.cpp has kernels that share a launch.
 #pragma once
 
 #include "schedule/choose/script.h"
@@ -7,6 +7,10 @@
 namespace uir::tiler {
 
 Schedule choose_for_gpu(const Kernel& kernel, const Machine& machine, const Surroundings& around);
+
+// A block for each row of all these kernels, if they suit that. Only they use the storage in `own`.
+std::optional<Schedule> fuse_for_gpu(Kernels kernels, const std::set<NodeId>& own,
+                                     const Machine& machine, const Surroundings& around);
 
 struct GpuKernel {
   const Kernel& kernel;
@@ -37,5 +41,6 @@ struct Grid {
 };
 
 std::optional<Schedule> choose_gpu_tiles(const GpuKernel& gpu);
+Schedule choose_within_block(const GpuKernel& gpu);
 
 }  // namespace uir::tiler

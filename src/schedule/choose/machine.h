@@ -56,10 +56,12 @@ struct Machine {
 
   // For a GPU, whose lanes are the threads of a warp.
   int64_t block_threads = 256;
-  int64_t busy_blocks = 128;     // enough to give each multiprocessor one
-  int64_t thread_tile = 8;       // the most sums that a thread has along each side
-  int64_t staged_steps = 16;     // of a contraction's fold, for each copy to shared memory
-  int64_t terms_per_thread = 8;  // the fewest that pay for merging a thread's part of a fold
+  int64_t busy_blocks = 128;         // enough to give each multiprocessor one
+  int64_t thread_tile = 8;           // the most sums that a thread has along each side
+  int64_t staged_steps = 16;         // of a contraction's fold, for each copy to shared memory
+  int64_t terms_per_thread = 8;      // the fewest that pay for merging a thread's part of a fold
+  int64_t elements_per_thread = 32;  // the most that a thread takes of a fused row
+  int64_t row_bytes = 24 << 10;      // of shared memory, for the temporaries of such a row
 
   bool is_gpu() const;
 };

@@ -9,20 +9,6 @@
 namespace uir::tiler {
 namespace {
 
-// Storage that carries nothing into or out of the kernels: its first use writes all of it.
-std::set<NodeId> temporaries_among(const Graph& graph, Kernels kernels, std::set<NodeId> own) {
-  std::set<NodeId> temporaries;
-  for (const Kernel& kernel : kernels) {
-    for (NodeId storage : storage_read_by(graph, kernel)) own.erase(storage);
-    for (const Output& output : kernel.outputs) {
-      const bool is_first_use = own.erase(output.storage) != 0;
-      if (is_first_use && trips_of(kernel.kept) == graph[output.storage].size())
-        temporaries.insert(output.storage);
-    }
-  }
-  return temporaries;
-}
-
 // What is left of `own` once some other kernels have had their part of it.
 std::set<NodeId> unused_by(const Graph& graph, Kernels others, std::set<NodeId> own) {
   for (const Kernel& kernel : others) {
@@ -59,8 +45,12 @@ void check(const Site& site, Kernels kernels, const Schedule& schedule, const Ro
     refuse(
         "these kernels read what they write, so overlapping blocks would change some elements "
         "twice");
-  if (fuse.axis != Axis::Thread) return;
-  if (site.on_gpu) refuse("a GPU has no thread loops: bind global and local ones");
+  if (site.block_threads != 0) refuse("these kernels are inside a block already");
+  if (fuse.axis == Axis::Loop) return;
+  if (site.on_gpu != (fuse.axis == Axis::Global))
+    refuse(site.on_gpu ? "a GPU has no thread loops: use axis=global"
+                       : "axis=global needs --target=cuda");
+  if (site.on_gpu && fuse.rows > rows.count) refuse("a block cannot have more rows than there are");
   if (site.builder.thread() != kNoNode) refuse("these kernels are inside a thread loop already");
   if (fuse.tail == Tail::Overlap) refuse("two threads would write the rows where blocks overlap");
   if (!rows.suit_threads)
@@ -77,7 +67,10 @@ void lower_block(Site site, Kernels kernels, Schedule& schedule, const Rows& row
   for (NodeId whole : temporaries) {
     const OriginScope scope(graph, graph[whole].origin);
     const int64_t stride = rows.strides.at(whole);
-    const NodeId part = site.builder.alloc(graph[whole].dtype, block.extent * stride, "rows");
+    // On a GPU every thread stores, so each gets a cell.
+    const int64_t size =
+        rounded_up(block.extent * stride, std::max<int64_t>(site.block_threads, 1));
+    const NodeId part = site.builder.alloc(graph[whole].dtype, size, "rows");
     relocations[whole] = {part, block.start * stride};
     own.insert(part);
   }
@@ -97,6 +90,37 @@ void lower_block(Site site, Kernels kernels, Schedule& schedule, const Rows& row
 
 }  // namespace
 
+std::set<NodeId> temporaries_among(const Graph& graph, Kernels kernels, std::set<NodeId> own) {
+  std::set<NodeId> temporaries;
+  for (const Kernel& kernel : kernels) {
+    for (NodeId storage : storage_read_by(graph, kernel)) own.erase(storage);
+    for (const Output& output : kernel.outputs) {
+      const bool is_first_use = own.erase(output.storage) != 0;
+      if (is_first_use && trips_of(kernel.kept) == graph[output.storage].size())
+        temporaries.insert(output.storage);
+    }
+  }
+  return temporaries;
+}
+
+// By the digit rule, what outlives a launch is reached in only one of its phases.
+const char* obstacle_to_one_launch(const Graph& graph, Kernels kernels,
+                                   const std::set<NodeId>& temporaries) {
+  std::map<NodeId, int> users;
+  for (const Kernel& kernel : kernels) {
+    for (NodeId storage : storage_read_by(graph, kernel)) ++users[storage];
+    for (const Output& output : kernel.outputs) ++users[output.storage];
+  }
+  for (const Kernel& kernel : kernels) {
+    for (const Output& output : kernel.outputs) {
+      if (users[output.storage] > 1 && !temporaries.contains(output.storage))
+        return "these kernels pass on something that is needed elsewhere too, and so cannot be in "
+               "shared memory";
+    }
+  }
+  return nullptr;
+}
+
 void lower(const Site& site, Kernels kernels, Schedule& schedule, const std::set<NodeId>& own) {
   if (!schedule.fuse) return lower(site, kernels.front(), schedule.steps);
   Graph& graph = site.graph();
@@ -112,6 +136,9 @@ void lower(const Site& site, Kernels kernels, Schedule& schedule, const std::set
   const Fuse& fuse = *schedule.fuse;
   const OriginScope scope(graph, kernels.back().origin);
   const std::set<NodeId> temporaries = temporaries_among(graph, kernels, own);
+  if (const char* why =
+          fuse.threads == 0 ? nullptr : obstacle_to_one_launch(graph, kernels, temporaries))
+    throw IllegalStep(schedule.line, why);
   const NodeId outer_loop = site.builder.open_loop();
   const Repeat repeat = [&](int64_t trips, const auto& body) {
     site.builder.loop(trips, fuse.axis == Axis::Thread ? "part" : "block", body, fuse.axis);
@@ -119,6 +146,7 @@ void lower(const Site& site, Kernels kernels, Schedule& schedule, const std::set
   in_blocks(graph, {{}, rows->count}, {fuse.rows, fuse.tail == Tail::Overlap}, repeat,
             [&](const IndexBlock& block) {
               Site inner = site;
+              inner.block_threads = fuse.threads;
               const bool is_in_plain_loop =
                   fuse.axis == Axis::Loop && site.builder.open_loop() != outer_loop;
               inner.block_loop = is_in_plain_loop ? site.builder.open_loop() : kNoNode;

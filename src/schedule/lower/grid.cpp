@@ -119,6 +119,7 @@ class GridWriter {
       shared_bytes_ = 0;
       write_from(grid_.block);
     };
+    if (site_.block_threads != 0) return write_block();
     builder_.loop(
         points_in(globals, outer_trips), "block",
         [&](NodeId block) {
@@ -276,7 +277,7 @@ class GridWriter {
       values.push_back(cursor_.value(output.value, known));
     for (size_t i = 0; i < values.size(); ++i) {
       const Output& output = kernel_.outputs[i];
-      cursor_.write(output.storage, linear_form(graph_, cursor_.value(output.offset)), values[i]);
+      cursor_.write(output.storage, cursor_.place(output.offset), values[i]);
     }
   }
 

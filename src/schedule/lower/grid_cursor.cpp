@@ -49,7 +49,12 @@ void GridCursor::in_digits(NodeId counter, const LoopList& loops, std::span<cons
   for (const Piece& piece : pieces) radices.push_back(piece.trips);
   const Digits digits(graph_, counter, radices);
   const std::function<void(size_t)> enter = [&](size_t n) {
-    n == loops.size() ? body() : at_trip(loops[n], pieces[n], digits[n], [&] { enter(n + 1); });
+    if (n == loops.size()) return body();
+    const Linear trip = [&] {
+      const OriginScope scope(graph_, graph_.origin().derived(as_role(plan_.loops[loops[n]].name)));
+      return digits[n];
+    }();
+    at_trip(loops[n], pieces[n], trip, [&] { enter(n + 1); });
   };
   digits_.push_back(digits);
   enter(0);
@@ -69,16 +74,26 @@ NodeId GridCursor::offset(Linear at) const {
 
 NodeId GridCursor::value(NodeId expression, Replacements known) const {
   for (size_t dim = 0; dim < plan_.dims.size(); ++dim) {
+    const int64_t trips = plan_.dims[dim].trips;
     known[plan_.dims[dim].counter] =
-        is_padded(dim)
-            ? graph_.apply(Op::Mod, {offset(starts_[dim]), graph_.integer(plan_.dims[dim].trips)})
-            : build(graph_, starts_[dim]);
+        trips == 1       ? graph_.integer(0)
+        : is_padded(dim) ? graph_.apply(Op::Mod, {offset(starts_[dim]), graph_.integer(trips)})
+                         : build(graph_, starts_[dim]);
   }
   return substitute(graph_, kernel_.first_node, expression, known,
                     [&](NodeId storage, const Linear& at) {
                       const OriginScope scope(graph_, graph_.origin().derived());
                       return read(storage, at);
                     });
+}
+
+Linear GridCursor::place(NodeId offset) const {
+  Linear at = linear_form(graph_, offset);
+  for (size_t dim = 0; dim < plan_.dims.size(); ++dim) {
+    const NodeId counter = plan_.dims[dim].counter;
+    at = at.without(counter) + starts_[dim] * at.scale_of(counter);
+  }
+  return at;
 }
 
 NodeId GridCursor::unless_padding(NodeId inside, NodeId outside) const {

@@ -26,6 +26,8 @@ class GridCursor {
   Linear position(const LoopList& loops, const Shape& trips) const;
   // An expression of the kernel at the present point. A point of the padding repeats a real one.
   NodeId value(NodeId expression, Replacements known = {}) const;
+  // The offset of an output, which goes on into the padding.
+  Linear place(NodeId offset) const;
   // `inside`, or else `outside` if a folded loop is in its padding.
   NodeId unless_padding(NodeId inside, NodeId outside) const;
 

@@ -44,6 +44,8 @@ class GridPlanner {
   void find_levels() {
     const auto is_unbound = [](Axis axis) { return !is_gpu_axis(axis); };
     const size_t first = first_bound_loop();
+    if (around_.block_threads != 0 && loops_[first].axis == Axis::Global)
+      refuse(first, "this kernel is inside a block already");
     grid_.global = loops_[first].axis == Axis::Global ? first : 0;
     grid_.block = skip(grid_.global, [](Axis axis) { return axis == Axis::Global; });
     grid_.local = skip(grid_.block, is_unbound);
@@ -53,9 +55,8 @@ class GridPlanner {
     const size_t rest = skip(grid_.thread, is_unbound);
     if (grid_.local == grid_.thread)
       grid_.local = grid_.thread = std::max(grid_.block, after_stages());
-    if (rest < loops_.size() && !(grid_.has_mma && skip(rest, [](Axis axis) {
-                                                     return axis == Axis::Mma;
-                                                   }) == loops_.size())) {
+    const auto is_mma = [](Axis axis) { return axis == Axis::Mma; };
+    if (skip(rest, is_mma) < loops_.size()) {
       refuse(rest,
              fmt::format("{} is out of place: the global loops come together, and further in the "
                          "local ones, or else the warp ones around an mma",
@@ -173,6 +174,9 @@ class GridPlanner {
     if (threads > kMostThreads)
       refuse(grid_.local, fmt::format("this makes blocks of {} threads, and the most is {}",
                                       threads, kMostThreads));
+    if (around_.block_threads != 0 && threads != around_.block_threads)
+      refuse(first_bound_loop(), fmt::format("this kernel has {} threads, but its block has {}",
+                                             threads, around_.block_threads));
     if (product(grid_.global, grid_.block) > INT32_MAX)
       refuse(grid_.global, "this makes more than 2147483647 blocks");
     for (const Output& output : kernel_.outputs) {
@@ -202,10 +206,10 @@ class GridPlanner {
       if (std::ranges::count(kernel_.kept, term.atom, &Dim::counter) != 0) return term.scale > 0;
       const Node& atom = graph_[term.atom];
       if (atom.op == Op::Range && graph_[atom.operands[0]].op == Op::Const) return true;
-      return std::ranges::all_of(std::array{Dialect::Classic, Dialect::Cmu10411}, [&](Dialect
-                                                                                          dialect) {
+      const auto is_known_in = [&](Dialect dialect) {
         return OracleIntervals(graph_, dialect).of(term.atom).within(around_.bounds.of(term.atom));
-      });
+      };
+      return is_known_in(Dialect::Classic) && is_known_in(Dialect::Cmu10411);
     };
     return std::ranges::all_of(offset.terms, is_plain) &&
            bounds_of(offset, around_.bounds).within({0, graph_[output.storage].size() - 1});
@@ -214,7 +218,7 @@ class GridPlanner {
   // Why the threads cannot write the outputs themselves, or nothing.
   std::string obstacle() const {
     const bool is_one_phase = plan_.stages.empty() && grid_.accumulators >= grid_.thread;
-    if (is_padded()) return "its blocks stick out of the output";
+    if (is_padded() && !has_room_for_padding()) return "its blocks stick out of the output";
     if (!is_one_phase && !can_repeat(graph_, {&kernel_, 1}))
       return "it reads what it writes in another phase";
     if (!has_digits_)
@@ -230,6 +234,17 @@ class GridPlanner {
     const Shape extents = extents_of_dims(plan_);
     return !std::ranges::equal(Dims(extents).first(kernel_.kept.size()), kernel_.kept, {}, {},
                                &Dim::trips);
+  }
+
+  // A temporary of fused rows has a cell for each thread. Nothing else has an offset without the
+  // block's.
+  bool has_room_for_padding() const {
+    if (around_.block_threads == 0 || kernel_.kept.size() != 1) return false;
+    return can_repeat(graph_, {&kernel_, 1}) &&
+           std::ranges::all_of(kernel_.outputs, [&](const Output& output) {
+             return output.offset == kernel_.kept.front().counter &&
+                    extents_of_dims(plan_).front() <= graph_[output.storage].size();
+           });
   }
 
   void check_results() {

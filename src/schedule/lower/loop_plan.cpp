@@ -47,6 +47,8 @@ class Planner {
       std::visit([&](auto& action) { apply(action); }, step.action);
     }
     const bool has_grid = std::ranges::any_of(loops_, is_gpu_axis, &Loop::axis);
+    if (!has_grid && around_.block_threads != 0)
+      refuse("in a block, each kernel needs a local loop");
     if (has_grid && !parts_.empty()) {
       throw IllegalStep(parts_.front().second,
                         "on a GPU a fold has a part for each block or thread that it is bound to");

@@ -99,6 +99,7 @@ struct Surroundings {
   bool fast_math = false;
   bool in_thread = false;
   bool on_gpu = false;
+  int64_t block_threads = 0;  // inside a block of fused rows
 };
 
 // Throws IllegalStep. The plan points into `steps`.

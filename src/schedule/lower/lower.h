@@ -21,6 +21,7 @@ struct Site {
   const Choose& choose;
   bool fast_math = false;
   bool on_gpu = false;
+  int64_t block_threads = 0;
   // The loop over blocks of fused rows that is being written, if any, and all that it writes.
   NodeId block_loop = kNoNode;
   std::set<NodeId> block_outputs;
@@ -31,9 +32,15 @@ struct Site {
 
   Graph& graph() const { return builder.graph(); }
   Surroundings surroundings() const {
-    return {graph(), bounds, fast_math, builder.thread() != kNoNode, on_gpu};
+    return {graph(), bounds, fast_math, builder.thread() != kNoNode, on_gpu, block_threads};
   }
 };
+
+// Storage that carries nothing into or out of the kernels: its first use writes all of it.
+std::set<NodeId> temporaries_among(const Graph& graph, Kernels kernels, std::set<NodeId> own);
+// Why the kernels cannot share the blocks of one GPU launch, or null.
+const char* obstacle_to_one_launch(const Graph& graph, Kernels kernels,
+                                   const std::set<NodeId>& temporaries);
 
 // Both throw IllegalStep. `own` is the storage that nothing but these kernels uses.
 void lower(const Site& site, Kernels kernels, Schedule& schedule, const std::set<NodeId>& own);
