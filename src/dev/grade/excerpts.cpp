@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
 #include "ir/op.h"
@@ -46,6 +48,16 @@ std::string_view last_line(std::string_view text) {
   return text.substr(text.rfind('\n') + 1);
 }
 
+// The line of `file` at a place such as "kernel.c:3:14: ...".
+std::string line_at(const std::string& place, std::string_view file, const std::string& code) {
+  const std::vector<std::string> parts = absl::StrSplit(place, ':');
+  const std::vector<std::string> lines = absl::StrSplit(code, '\n');
+  size_t number = 0;
+  if (parts.size() < 2 || parts[0] != file || !absl::SimpleAtoi(parts[1], &number)) return "";
+  if (number == 0 || number > lines.size()) return "";
+  return "  " + std::string(absl::StripAsciiWhitespace(lines[number - 1]));
+}
+
 }  // namespace
 
 std::string shortened(const std::string& text) {
@@ -58,6 +70,16 @@ std::string quoted_lines(const std::string& text) {
   std::string quoted;
   for (const std::string& line : lines) quoted += "\n  " + printable(line, SIZE_MAX);
   return quoted;
+}
+
+std::string sanitizer_report(const std::string& errors, std::string_view file,
+                             const std::string& code) {
+  const std::vector<std::string> lines = absl::StrSplit(errors, '\n');
+  for (const std::string& line : lines) {
+    if (line.find(": runtime error: ") != std::string::npos)
+      return line + "\n" + line_at(line, file, code);
+  }
+  return "this C compiler cannot say where: try GCC";
 }
 
 std::string gist_of_crash(std::string_view errors, std::string_view test) {

@@ -12,6 +12,10 @@ std::string shortened(const std::string& text);
 // Each line on a new one, indented and safe for a terminal.
 std::string quoted_lines(const std::string& text);
 
+// The first complaint of UndefinedBehaviorSanitizer, and the line of `code` that it is about.
+std::string sanitizer_report(const std::string& errors, std::string_view file,
+                             const std::string& code);
+
 // The last line of `errors`, with `_` for each number, path, and name of a statement of `test`.
 // So it tells one crash from another, and stays the same while the test shrinks.
 std::string gist_of_crash(std::string_view errors, std::string_view test);

@@ -6,10 +6,7 @@
 #include <csignal>
 #include <utility>
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
 #include <fmt/core.h>
 
 #include "dev/grade/excerpts.h"
@@ -125,16 +122,6 @@ std::string after_label(const std::string& text, std::string_view label) {
   return rest.substr(0, rest.find('\n'));
 }
 
-// The line of C at a place such as "kernel.c:3:14: ...".
-std::string line_at(const std::string& place, const std::string& code) {
-  const std::vector<std::string> parts = absl::StrSplit(place, ':');
-  const std::vector<std::string> lines = absl::StrSplit(code, '\n');
-  size_t number = 0;
-  if (parts.size() < 2 || parts[0] != "kernel.c" || !absl::SimpleAtoi(parts[1], &number)) return "";
-  if (number == 0 || number > lines.size()) return "";
-  return "  " + std::string(absl::StripAsciiWhitespace(lines[number - 1]));
-}
-
 }  // namespace
 
 GuardedKernel::GuardedKernel(std::string code, const Program& program,
@@ -170,13 +157,7 @@ std::string GuardedKernel::explain_trap(double seconds, const RunInputs& inputs)
   const std::string library = path("explained.so");
   build(library, {"-fno-sanitize-recover=all"});
   const Ended ended = Calls(program_, inputs).make(library, seconds);
-  const std::vector<std::string> lines =
-      absl::StrSplit(absl::StrReplaceAll(ended.errors, {{path(""), ""}}), '\n');
-  for (const std::string& line : lines) {
-    if (line.find(": runtime error: ") != std::string::npos)
-      return line + "\n" + line_at(line, code_);
-  }
-  return "this C compiler cannot say where: try GCC";
+  return sanitizer_report(absl::StrReplaceAll(ended.errors, {{path(""), ""}}), "kernel.c", code_);
 }
 
 std::vector<Tensor> GuardedKernel::run(double seconds, const RunInputs& inputs) const {

@@ -28,6 +28,12 @@ GuardedMemory::GuardedMemory(std::string_view bytes, Edge guarded) : size_(bytes
   bytes.copy(data_, size_);
 }
 
+void GuardedMemory::set_accessible(bool is_accessible) const {
+  char* first_page = static_cast<char*>(mapping_.get()) + kGuardBytes;
+  mprotect(first_page, data_ + size_ - first_page,
+           is_accessible ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
 std::optional<int64_t> GuardedMemory::offset_of(uintptr_t address) const {
   const auto offset = static_cast<int64_t>(address - reinterpret_cast<uintptr_t>(data_));
   if (offset < -kGuardBytes || offset >= std::ssize(bytes()) + kGuardBytes) return std::nullopt;

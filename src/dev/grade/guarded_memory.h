@@ -18,6 +18,8 @@ class GuardedMemory {
 
   char* data() const { return data_; }
   std::string_view bytes() const { return {data_, size_}; }
+  // Only for this process, and the children that it makes from now on.
+  void set_accessible(bool is_accessible) const;
   // How far an address is from data(), if it is in this memory or its guards.
   std::optional<int64_t> offset_of(uintptr_t address) const;
 
