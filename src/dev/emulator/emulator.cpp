@@ -27,8 +27,9 @@ namespace {
 using emulator::Order;
 
 constexpr std::string_view kHarness =
-#include "embedded/harness.inc"
 #include "embedded/interface.h"
+// and then
+#include "embedded/harness.inc"
     ;
 
 constexpr std::string_view kEntries = R"(

@@ -60,7 +60,8 @@ std::string CudaFile::add_parameter(const Launch& launch, NodeId input, BodyPrin
     return "int " + start;
   }
   // Within a run of statements, one alloc may follow another in the same bytes.
-  const bool is_const = launch.is_kernel && !written_by(graph_, launch).contains(input);
+  const bool is_const = plan_.constants.storage.contains(input) ||
+                        (launch.is_kernel && !written_by(graph_, launch).contains(input));
   return fmt::format("{}{} *{}{}", is_const ? "const " : "", type,
                      launch.is_kernel ? "__restrict__ " : "", name);
 }
