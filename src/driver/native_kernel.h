@@ -1,11 +1,13 @@
-// A program's kernel, compiled and loaded, with its buffers. Unlike plain C, it knows when a step
-// may have had a runtime error (driver/error_flag.h).
+// A program's kernel, compiled and loaded, with its buffers. Unlike plain C or CUDA, it knows when
+// a step may have had a runtime error (driver/error_flag.h).
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "driver/pipeline.h"
+#include "run/native/gpu_kernel.h"
 #include "run/native/loaded_kernel.h"
 #include "run/native/native_run.h"
 
@@ -28,18 +30,22 @@ class NativeKernel {
   void restart(const RunInputs& start);
 
   // `buffer` is a position in Program::buffers.
-  Tensor contents(size_t buffer) const { return buffers_->contents(buffer); }
+  Tensor contents(size_t buffer) const;
   std::vector<Tensor> contents() const;
 
  private:
   EmittedC compile(PassOptions options);
+  // As the last step left them.
+  const NativeBuffers& buffers() const;
   const Program& compiled() const { return flagged_ ? *flagged_ : program_; }
 
   const Program& program_;
   std::optional<Program> flagged_;
   std::string schedules_;
   EmittedC c_;
-  LoadedKernel kernel_;
+  // The target decides which of these two there is.
+  std::optional<LoadedKernel> on_cpu_;
+  std::unique_ptr<GpuKernel> on_gpu_;
   std::optional<NativeBuffers> buffers_;
 };
 

@@ -9,7 +9,8 @@ int main(int argc, char** argv) {
       .example = "uir-run --print --show %sum f.uir\n"
                  "uir-run --native --steps=100 --load 0=w.npy --save 0=w.npy f.uir",
       .details = "Exits 0 if every assert holds, 1 at the first that fails, and 2 for an invalid "
-                 "program or a runtime error. For --load and --save, NAME is a buffer's slot, or "
+                 "program or a runtime error. With --native --target=cuda, it exits 69 if there is "
+                 "no GPU or no nvcc. For --load and --save, NAME is a buffer's slot, or "
                  "its name as an input or output. FILE holds raw little-endian "
                  "elements, or a NumPy array if its name ends in .npy.\nThe options after --native "
                  "are those of `mlc.sh render`, and apply only with it.",
@@ -26,7 +27,7 @@ int main(int argc, char** argv) {
   tool.flag("time", options.time, "report the kernel's time, GFLOP/s and GB/s");
   tool.flag("profile", options.compiling.render.emit.profiles,
             "with --native, report that of each kernel too");
-  tool.flag("native", options.native, "compile the program with $CC and run that");
+  tool.flag("native", options.native, "compile the program with $CC, or nvcc, and run that");
   add_pipeline_options(tool, options.compiling);
   return tool.run(argc, argv, [&] {
     options.time |= options.compiling.render.emit.profiles;

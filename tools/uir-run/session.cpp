@@ -8,7 +8,8 @@
 #include "engine.h"
 #include "lang/check/check.h"
 #include "report.h"
-#include "run/native/loaded_kernel.h"
+#include "run/native/gpu.h"
+#include "run/native/library.h"
 #include "run/native/ticks.h"
 
 namespace uir {
@@ -16,6 +17,17 @@ namespace {
 
 bool uses_schedules(const SessionOptions& options) {
   return !options.compiling.schedule_file.empty() || !options.compiling.saved_schedule_file.empty();
+}
+
+// Even a run that would only interpret small asserts stops here, lest it seem to have used a GPU.
+void require_gpu(const SessionOptions& options) {
+  if (options.compiling.render.emit.profiles) {
+    throw UsageError("--profile is for C: use --time, or run this under Nsight Systems");
+  }
+  const std::string missing = missing_for_gpu();
+  if (missing.empty()) return;
+  fmt::print(stderr, "uir-run: cannot run CUDA: {}\n", missing);
+  throw cli::Exit{kNoGpuStatus};
 }
 
 class Session {
@@ -97,6 +109,8 @@ int run_session(const Program& program, const SessionOptions& options, const cli
   if (options.compiling.render.emit.profiles && !options.native) {
     throw UsageError("a profile is of compiled code: add --native");
   }
+  if (options.native && options.compiling.render.target_for(program.header).is_gpu)
+    require_gpu(options);
   if (options.saves.empty() && options.shows.empty() && !options.print && !options.time &&
       !uses_schedules(options)) {
     tool.warn(program, warn_if_no_asserts(program));

@@ -4,20 +4,12 @@
 #include <wordexp.h>
 
 #include <cstdlib>
-#include <filesystem>
 
-#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include "ir/error.h"
 #include "run/native/thread_pool.h"
 #include "run/native/ticks.h"
-#include "support/cache.h"
-#include "support/files.h"
-#include "support/process.h"
-#include "support/progress.h"
-#include "support/scratch.h"
-#include "support/sha256.h"
 
 namespace uir {
 namespace {
@@ -37,57 +29,6 @@ UIR_EXPORT void uir_host_call(void *const *buffers) {{
   kernel({});
 }}
 )";
-
-// Gives the library's path.
-std::string build(std::vector<std::string> command, std::string_view code,
-                  const ScratchFolder& folder) {
-  const std::string source = folder.path() + "/kernel.c";
-  std::string library = folder.path() + "/kernel.so";
-  write_file(source, code);
-  command.insert(command.end(), {source, "-o", library, "-lm"});
-  const Ended compiler = with_progress("compiling the C", [&] { return run_command(command); });
-  if (compiler.exited(0)) return library;
-  throw BuildError(
-      fmt::format("{} did not build the kernel\n{}", command[0], compiler.complaint()));
-}
-
-// dlopen maps a file and trusts it, so a damaged one would crash or compute something else. An
-// entry therefore ends with a digest of its name and its contents, which the loader ignores.
-std::string sealed(const std::string& key, const std::string& library) {
-  return library + sha256_of(key + library);
-}
-
-bool is_intact(const std::string& key, const std::string& entry) {
-  if (std::error_code error; !std::filesystem::is_regular_file(entry, error)) return false;
-  const std::string bytes = read_file(entry);
-  return bytes == sealed(key, bytes.substr(0, bytes.size() - key.size()));
-}
-
-// Null if the cache cannot be written, or allows no code to be loaded from it.
-void* open_cached(const std::vector<std::string>& command, const std::string& code) {
-  const std::string key = sha256_of(absl::StrJoin(command, "\n") + "\n" + code);
-  try {
-    const std::string folder = cache_folder("kernels");
-    const std::string entry = folder + "/" + key + ".so";
-    if (!is_intact(key, entry)) {
-      std::error_code was_absent;
-      std::filesystem::remove_all(entry, was_absent);
-      make_folders(folder);
-      const ScratchFolder scratch(folder);
-      write_file(entry, sealed(key, read_file(build(command, code, scratch))));
-    }
-    return dlopen(entry.c_str(), RTLD_NOW);
-  } catch (const FileError&) {
-    return nullptr;
-  }
-}
-
-void* open_library(const std::vector<std::string>& command, const std::string& code) {
-  if (void* library = open_cached(command, code)) return library;
-  const ScratchFolder scratch;
-  if (void* library = dlopen(build(command, code, scratch).c_str(), RTLD_NOW)) return library;
-  throw BuildError(fmt::format("the kernel cannot be loaded: {}", dlerror()));
-}
 
 }  // namespace
 
@@ -117,7 +58,9 @@ LoadedKernel::LoadedKernel(std::string_view code, size_t buffer_count,
                            std::vector<std::string> compiler) {
   compiler.insert(compiler.end(), {"-std=c11", "-O2", "-ffp-contract=off", "-fPIC", "-shared",
                                    "-fvisibility=hidden"});
-  library_.reset(open_library(compiler, with_adapter(code, buffer_count)), dlclose);
+  library_.reset(
+      open_library({"C", "kernel.c", std::move(compiler), with_adapter(code, buffer_count)}),
+      dlclose);
   bind();
 }
 

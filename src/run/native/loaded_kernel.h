@@ -1,22 +1,15 @@
 // C that meets the render contract, compiled into a shared library and loaded into this process.
-//
-// The library is cached under the digest of the C and of the command that builds it. Where the
-// cache cannot be used, it is built in a temporary folder.
 #pragma once
 
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace uir {
+#include "run/native/library.h"
 
-// The compiler is missing or refused the C, or its output could not be loaded.
-struct BuildError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+namespace uir {
 
 // The words of `command`, or else of $CC, or else cc, as a shell splits them. Throws UsageError.
 std::vector<std::string> c_compiler(std::string command = "");

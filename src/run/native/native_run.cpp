@@ -29,6 +29,7 @@ NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs,
     weights_ = aligned_bytes(weights.size());
     std::ranges::copy(weights, weights_.get());
     pointers_.push_back(weights_.get());
+    sizes_.push_back(weights.size());
   }
   for (NodeId id : program.buffers) {
     const Node& node = program.graph[id];
@@ -48,6 +49,7 @@ NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs,
     }
     buffers_.push_back({node.dtype, node.size(), bytes});
     pointers_.push_back(bytes.get());
+    sizes_.push_back(bits.size() * bytes_of(node.dtype));
   }
 }
 

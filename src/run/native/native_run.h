@@ -18,6 +18,9 @@ class NativeBuffers {
   NativeBuffers(const Program& program, const RunInputs& inputs, std::string_view weights = "");
 
   std::span<void* const> pointers() const { return pointers_; }
+  // The bytes at each of those.
+  std::span<const size_t> sizes() const { return sizes_; }
+  bool has_weights() const { return weights_ != nullptr; }
   Tensor contents(size_t position) const;
   // In slot order, as Interpreter::final_buffers gives them, but a constant has no elements.
   std::vector<Tensor> contents() const;
@@ -32,6 +35,7 @@ class NativeBuffers {
   std::shared_ptr<char> weights_;
   std::vector<Buffer> buffers_;
   std::vector<void*> pointers_;
+  std::vector<size_t> sizes_;
 };
 
 // The buffers after one call.

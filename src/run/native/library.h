@@ -1,0 +1,29 @@
+// Builds a shared library and loads it into this process.
+//
+// The library is cached under the digest of its code and of the command that builds it. Where the
+// cache cannot be used, it is built in a temporary folder.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace uir {
+
+// The compiler is missing or refused the code, or its output could not be loaded or run.
+struct BuildError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct LibrarySource {
+  std::string_view language;
+  std::string_view file_name;
+  std::vector<std::string> command;  // without its input and output
+  std::string code;
+};
+
+// A handle for dlsym. Throws BuildError.
+void* open_library(const LibrarySource& source);
+
+}  // namespace uir
