@@ -73,9 +73,12 @@ completions() {
 
 @test "vim colors each kind of word" {
   echo '%x = buffer 4 dtype=f32 # note' >a.uir
+  printf '%s\n' '%m = mma %c %a %b lda=16' '%b = cast %v dtype=i8' '%r = range 4 axis=warp' >>a.uir
   vim -Nes -u NONE -i NONE --cmd "let &rtp = \$PREFIX . '/share/vim/vimfiles,' . &rtp" \
     --cmd 'syntax on' a.uir \
     -c 'call writefile(map([1, 6, 13, 15, 21, 25], {_, c -> synIDattr(synID(1, c, 1), "name")}), "kinds")' \
+    -c 'call writefile(map([[2, 6], [2, 19], [3, 20], [4, 19]], {_, at -> synIDattr(synID(at[0], at[1], 1), "name")}), "gpu-kinds")' \
     -c quit
   [[ $(xargs <kinds) == "uirName uirOp uirNumber uirAttribute uirType uirComment" ]]
+  [[ $(xargs <gpu-kinds) == "uirOp uirAttribute uirType uirAxis" ]]
 }

@@ -50,6 +50,20 @@ browse() {
 END
 }
 
+@test "for CUDA the last stage is called so, and its words are colored" {
+  mlc.sh explore matmul.uir --target=cuda -o tensors.html
+  mlc.sh explore "$BATS_TEST_DIRNAME/mock_cuda/reverse.uir" --week=8 --target=cuda -o kernel.html
+  browse 'tensors.html#left=source&right=cuda' <<'END'
+    expect(texts('#right nav button[aria-pressed=true]'), 'CUDA');
+    expect(texts('#right .keyword'), /__global__.*__shared__.*__syncthreads/);
+    expect(texts('#right .name'), /threadIdx/);
+END
+  browse 'kernel.html#left=source&right=cuda' <<'END'
+    hover('#left', '%put ');
+    expect(texts('#right .lit code'), /^out\[.*\] = tile\[/);
+END
+}
+
 @test "everything can be done from the keyboard" {
   uir-view index_math.uir -o page.html
   browse 'page.html#left=source&right=simplify&line=7' <<'END'

@@ -11,14 +11,24 @@ namespace uir {
 namespace {
 
 // A valid program need not have any C: it may store a param that no call binds.
-Listing list_rendered(Program program, const PassOptions& options) {
+Listing list_rendered(Program program, const PassOptions& options, std::string_view language) {
   try {
     return list_c(run_emitter(std::move(program), options));
   } catch (const InvalidProgram& error) {
     const std::string why = format_diagnostics(*error.source, error.errors);
-    return {.rows = {{.text = "/* There is no C for this program. */", .number = 1}},
+    return {.rows = {{.text = fmt::format("/* There is no {} for this program. */", language),
+                      .number = 1}},
             .messages = {{0, Severity::Error, why}}};
   }
+}
+
+Stage code_stage(Program program, const PassOptions& options) {
+  if (options.render.target_for(program.header).is_gpu) {
+    return {"cuda", "Each global loop becomes a kernel, and each local loop its threads.",
+            list_rendered(std::move(program), options, "CUDA")};
+  }
+  return {"c", "Each loop becomes a for, and upcast loops become vector code.",
+          list_rendered(std::move(program), options, "C")};
 }
 
 std::string as_sentence(std::string_view words) {
@@ -44,8 +54,7 @@ std::vector<Stage> run_stages(Program program, const Diagnostics& warnings,
   });
   if (stages.back().name != last) {
     if (last != "c") throw UsageError(fmt::format("-O0 leaves out {}", last));
-    stages.push_back({"c", "Each loop becomes a for, and upcast loops become vector code.",
-                      list_rendered(std::move(program), options)});
+    stages.push_back(code_stage(std::move(program), options));
   }
   return stages;
 }

@@ -21,6 +21,7 @@ struct Stage {
 Stage source_stage(Listing listing);
 
 // The source, then each stage of `mlc.sh render` up to and including the one named `last`.
+// "c" stands for the last stage, which is named "cuda" for that target.
 std::vector<Stage> run_stages(Program program, const Diagnostics& warnings,
                               const PassOptions& options, std::string_view last = "c");
 

@@ -91,7 +91,7 @@ function factsOf(row, stage) {
     ['loop', row.kind && (loops || 'none')],
     data.nodes ? [`node ${row.origin}`, data.nodes[row.origin - 1]]
                : ['source line', stage !== source && row.origin],
-    [`in ${other.name === 'c' ? 'C' : other.name}`, row.origin && other !== stage &&
+    [`in ${labelOf(other)}`, row.origin && other !== stage &&
         (count ? `${count} line${count > 1 ? 's' : ''}` : 'no line of its own')],
   ].filter(([, value]) => value);
 }
@@ -104,7 +104,7 @@ function inspect() {
   const remarks = row.origin ? remarksOn(row.origin).slice(0, MOST_REMARKS) : [];
   byId('inspector').replaceChildren(
       element('h2', '', 'This line'),
-      highlighted(row.text.trim(), stage.name === 'c' ? C_WORDS : UIR_WORDS),
+      highlighted(row.text.trim(), isCode(stage) ? C_WORDS : UIR_WORDS),
       element('dl', '', ...facts), ...remarks.map((remark) => drawRemark(remark, 'div')));
 }
 

@@ -15,9 +15,12 @@ const UIR_WORDS = new RegExp([
 ].join('|'), 'g');
 const C_WORDS = new RegExp([
   '(?<comment>//.*|/\\*.*?\\*/)', '(?<key>^\\s*#\\s*\\w+)', '(?<number>\\b\\d[\\w.]*)',
-  '(?<keyword>\\b(for|if|else|return|static|inline|const|typedef|restrict)\\b)',
-  '(?<name>\\b(void|float|int|bool|char|\\w+_t|[fiu]32x\\d+)\\b)',
+  '(?<keyword>\\b(for|if|else|return|static|inline|const|typedef|restrict|template|typename|__\\w+__|__sync\\w+)\\b)',
+  '(?<name>\\b(void|float|int|bool|char|\\w+_t|[fiu]32x\\d+|threadIdx|block(Idx|Dim))\\b)',
 ].join('|'), 'g');
+
+const isCode = (stage) => stage.name === 'c' || stage.name === 'cuda';
+const labelOf = (stage) => isCode(stage) ? stage.name.toUpperCase() : stage.name;
 
 function highlighted(text, words) {
   const code = element('code');
@@ -47,8 +50,8 @@ class Pane {
     this.stages = stages;
     this.tabs = stages.map((stage, index) => {
       const size = stage.rows.filter((row) => row.name).length || stage.rows.length;
-      const tab = element('button', '', stage.name === 'c' ? 'C' : stage.name);
-      tab.title = `${size} ${stage.name === 'c' ? 'lines' : 'statements'} (key ${index + 1})`;
+      const tab = element('button', '', labelOf(stage));
+      tab.title = `${size} ${isCode(stage) ? 'lines' : 'statements'} (key ${index + 1})`;
       tab.onclick = () => onChoose(index, this.isGraph);
       return tab;
     });
@@ -89,7 +92,7 @@ class Pane {
 
   drawRow(row, id) {
     // Bars show the depth, except in the user's own text, which keeps its own indentation.
-    const isC = this.stage.name === 'c';
+    const isC = isCode(this.stage);
     const bars = isC ? row.text.match(/^ */)[0].length >> 1 : this.index && loopsAround(this.stage, row).length;
     const code = highlighted(isC ? row.text.slice(2 * bars) : row.text, isC ? C_WORDS : UIR_WORDS);
     const drawn = element('div', 'row', element('span', 'gutter', row.number));
