@@ -11,7 +11,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 with_tools = PATH="$(abspath $(BUILD))/bin:$$PATH"
 
-.PHONY: all demo test bench train models minilm distilgpt2 lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
+.PHONY: all demo test bench bench-gpu train models minilm distilgpt2 lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -58,6 +58,12 @@ bench: ## time the kernels, the models and the compiler, or only kernels: ARGS='
 	@$(configure)
 	@$(build) --target tools bench-kernels $(if $(ARGS),,torch-python)
 	@bench/run.sh $(BUILD) $(ARGS)
+
+bench-gpu: ## time the CUDA against cuBLAS and copies, or with no GPU report its registers; ARGS=--help
+	@$(need) build
+	@$(configure)
+	@$(build) --target tools bench-gpu
+	@$(with_tools) $(BUILD)/bench/bench-gpu --out=$(BUILD)/bench/gpu-programs $(ARGS)
 
 train: ## train a network on Fashion-MNIST; ARGS='--epochs=3 --fast-math'
 	@$(need) build train

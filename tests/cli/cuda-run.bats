@@ -142,3 +142,32 @@ END
   run -2 on_gpu scale.uir --print
   contains "$output" 'CUDA reports an error: CUDA driver'
 }
+
+bench_gpu() { "$UIR_BIN/../bench/bench-gpu" --out=programs --flag=--week=8 "$@"; }
+
+@test "the benchmark checks and times each workload beside its peer" {
+  run -0 bench_gpu gemm_3x4x5 gemm_i8_3x4x5 softmax_2x8
+  expect_stdout <<'END'
+On First. A speed is the peer's median time over ours.
+gemm_3x4x5                exact 1.000 ms, speed 1.00 (target 0.4)  fast 1.000 ms, speed 1.00 (target 0.7)  cuBLAS 1.000 ms
+gemm_i8_3x4x5             exact 1.000 ms, speed 1.00  cuBLAS 1.000 ms
+softmax_2x8               exact 1.000 ms, speed 1.00 (target 0.8)  fast 1.000 ms, speed 1.00 (target 0.8)  copy 1.000 ms
+END
+}
+
+@test "the benchmark races render-cuda against a peer, and fails one that is wrong" {
+  cp "$BATS_TEST_DIRNAME/mock_cuda/reverse.uir" 'my kernel.uir'
+  run -0 bench_gpu --only-files 'my kernel.uir' --peer='mlc.sh render-cuda --week=8'
+  contains "$output" 'render-cuda 1.000 ms, speed 1.00  peer 1.000 ms'
+  run -1 bench_gpu --only-files 'my kernel.uir' --peer='echo "void kernel(int *, int *) {}" #'
+  contains "$output" 'FAILED my kernel, peer: buffer 1 is not what the C gives'
+  lacks "$output" ' ms'
+}
+
+@test "without a GPU the benchmark reports each kernel's resources" {
+  [[ $real_nvcc ]] || skip 'nvcc is not installed'
+  rm mock/nvcc && unset MOCK_GPU
+  run -0 bench_gpu --only-files "$BATS_TEST_DIRNAME/mock_cuda/reverse.uir"
+  contains "$output" 'Nothing is timed: there is no GPU'
+  [[ $output =~ sm_80.*sm_90\ .*\ [1-9][0-9]*\ registers\;\ bytes:\ 0\ spilled,\ 0\ stack,\ 12\ shared ]]
+}
