@@ -4,7 +4,7 @@ _mlc() {
   [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
   bin=$(dirname "$(readlink -f "$(command -v "$1")")")
   [[ -d $bin/build/bin ]] && bin+=/build/bin
-  [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " =~ \ (run|simplify|render|check|explore|grade|fuzz)\  ]] &&
+  [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " =~ \ (run|simplify|render|render-cuda|check|explore|grade|fuzz)\  ]] &&
     command=${BASH_REMATCH[1]}
   local -a passes=()
   # shellcheck disable=SC2034  # routes.sh fills kinds too
@@ -13,6 +13,7 @@ _mlc() {
   source "$bin/../share/uir/routes.sh"
   case $command in
     render) stages=(check "${passes[@]}" emit-c) ;;
+    render-cuda) stages=(check emit-cuda) ;;
     explore) stages=(view) ;;
     *) stages=("${command:-parse}") ;;
   esac

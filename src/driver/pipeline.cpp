@@ -98,7 +98,7 @@ EmittedC run_emitter(Program program, const PassOptions& options) {
   if (std::optional<std::string> code = run_replacement(kEmitter, program, options)) {
     return {.code = *code, .source_lines = std::vector<uint32_t>(std::ranges::count(*code, '\n'))};
   }
-  return blaming(program.source, [&] { return render(std::move(program), options.render).c; });
+  return blaming(program.source, [&] { return render(std::move(program), options.render); });
 }
 
 }  // namespace uir

@@ -40,12 +40,14 @@ Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from) {
   return tile_within_limit(std::move(nest), options, from);
 }
 
-Rendered render(Program program, const RenderOptions& options) {
+EmittedC render(Program program, const RenderOptions& options) {
   Nest nest = linearize(std::move(program));
   keep_only_buffers(nest);
-  if (!has_tensor_ops(nest)) return {emit_within_limit(std::move(nest), options)};
+  if (!has_tensor_ops(nest)) return emit_within_limit(std::move(nest), options);
   Tuned tuned = tune(std::move(nest), options, EmitFrom::Nest);
-  return {emit_within_limit(std::move(tuned.nest), options), std::move(tuned.note)};
+  EmittedC c = emit_within_limit(std::move(tuned.nest), options);
+  if (c.note.empty()) c.note = std::move(tuned.note);
+  return c;
 }
 
 EmittedC render_for_harness(Program program, EmitOptions options) {

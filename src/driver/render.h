@@ -37,13 +37,8 @@ enum class EmitFrom : uint8_t { Nest, PrintedText };
 // Rangeifies if need be, then tiles.
 Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from);
 
-struct Rendered {
-  EmittedC c;
-  std::string note;
-};
-
 // C for any valid program. Tensor ops are rangeified and tiled; loops are emitted as written.
-Rendered render(Program program, const RenderOptions& options);
+EmittedC render(Program program, const RenderOptions& options);
 
 // The course's render-cuda. Throws InvalidProgram unless the program is in kernel form.
 EmittedC render_for_harness(Program program, EmitOptions options);

@@ -39,6 +39,7 @@ struct EmittedC {
   // For each line of `code`, the line of the user's file that it came from, or 0.
   std::vector<uint32_t> source_lines;
   std::vector<Decision> decisions;
+  std::string note;                  // what was given up, if anything, for the user
   std::string weights;               // the bytes of their file, if they are apart
   std::vector<KernelFacts> kernels;  // for a profile
 };

@@ -167,9 +167,3 @@ pipe_of() { { mlc.sh -v "$@" >/dev/null || true; } 2>&1 | head -n 1; }
   run ! mlc.sh simplify times8.uir --verify-each --pass "simplify=python3 broken.py"
   contains "$output" simplify
 }
-
-@test "render-cuda is refused by name, and not taken for a file" {
-  run -2 --separate-stderr mlc.sh --dialect=10-411 render-cuda "$ROOT/examples/dot.uir"
-  expect_stdout ""
-  expect_stderr "invalid: render-cuda is not supported: it is for the GPU weeks, 8 to 10"
-}

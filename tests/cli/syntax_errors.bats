@@ -412,21 +412,21 @@ invalid: f.uir:4:7: stack takes only scalars in week 1, but [1] is i32[1]
 END
 }
 
-@test "10-411: the GPU weeks are named as not supported" {
-  refuses --dialect=10-411 <<'END'
+@test "classic has the GPU features only from week 8" {
+  refuses <<'END'
 %a = range 4 axis=warp
 %b = cast 1 dtype=i8
 %c = mma 1 2 3 lda=4
 ---
-invalid: f.uir:1:19: axis=warp is not supported: it belongs to the course's GPU weeks, 8 to 10
+invalid: f.uir:1:19: axis=warp belongs to the course's GPU weeks: it needs --week=8 or later
     1 | %a = range 4 axis=warp
       |                   ^~~~
   rule: docs/language.md#dialects
-invalid: f.uir:2:19: the dtype i8 is not supported: it belongs to the course's GPU weeks, 8 to 10
+invalid: f.uir:2:19: the dtype i8 belongs to the course's GPU weeks: it needs --week=8 or later
     2 | %b = cast 1 dtype=i8
       |                   ^~
-  rule: docs/language.md#attributes
-invalid: f.uir:3:6: the op `mma` is not supported: it belongs to the course's GPU weeks, 8 to 10
+  rule: docs/language.md#dialects
+invalid: f.uir:3:6: the op `mma` belongs to the course's GPU weeks: it needs --week=8 or later
     3 | %c = mma 1 2 3 lda=4
       |      ^~~
   rule: docs/language.md#dialects

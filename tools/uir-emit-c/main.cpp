@@ -31,13 +31,13 @@ int main(int argc, char** argv) {
     Program program = tool.read_program();
     tool.warn(program, warn_if_nothing_stored(program));
     const Program sources = program.sibling();
-    const Rendered rendered =
+    const EmittedC c =
         with_progress("writing the C", [&] { return render(std::move(program), options); });
-    fmt::print(stderr, "{}", explain(sources, rendered.c.decisions));
-    tool.note(rendered.note);
-    if (tool.given("header")) tool.write_to(header_path, rendered.c.header);
-    if (tool.given("weights")) tool.write_to(weights_path, rendered.c.weights);
-    tool.write(rendered.c.code);
+    fmt::print(stderr, "{}", explain(sources, c.decisions));
+    tool.note(c.note);
+    if (tool.given("header")) tool.write_to(header_path, c.header);
+    if (tool.given("weights")) tool.write_to(weights_path, c.weights);
+    tool.write(c.code);
     return cli::kOk;
   });
 }

@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
   cli::Tool tool(
       {.name = "uir-emit-cuda",
        .summary = "write a program in kernel form as CUDA, for the course's harness",
-       .example = "uir-emit-cuda --week=8 examples/blocks.uir -o blocks.cu",
+       .example = "uir-emit-cuda --week=8 examples/gpu/smooth.uir -o smooth.cu",
        .details =
            "The CUDA defines void kernel(...), with a device pointer for each buffer in slot "
            "order. It needs the harness's UIR_ macros, and -fmad=false to be exact. For any "
@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
     const Program sources = program.sibling();
     const EmittedC cuda = render_for_harness(std::move(program), options);
     fmt::print(stderr, "{}", explain(sources, cuda.decisions));
+    tool.note(cuda.note);
     tool.write(cuda.code);
     return cli::kOk;
   });

@@ -3,7 +3,7 @@
 // The system's C++ compiler builds it, after harness.inc, into a shared library. A child process
 // loads that, and plays the devices for it (machine.h).
 //
-//   emulate(render(copy_of(program), {.target = "cuda"}).c.code, program)
+//   emulate(render(copy_of(program), {.target = "cuda"}).code, program)
 //       == Interpreter(program).final_buffers()
 #pragma once
 

@@ -99,7 +99,7 @@ std::string take_route(const Program& test, const JudgeOptions& options) {
   } catch (const InvalidInput&) {
     return "";
   }
-  return as_pass("emit-c", [&] { return render(std::move(*latest), render_with).c.code; });
+  return as_pass("emit-c", [&] { return render(std::move(*latest), render_with).code; });
 }
 
 // Passed with the C in its details, if all is well.

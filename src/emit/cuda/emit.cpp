@@ -1,5 +1,6 @@
 #include "emit/emit.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "emit/c/entry_points.h"
@@ -43,7 +44,8 @@ EmittedC emit_cuda(Nest nest, const EmitOptions& options) {
   const emit::Plan plan(nest, target, options.fast_math);
   EmittedC cuda = emit::CudaFile(plan, options).print();
   if (options.explains) cuda.decisions = emit::decisions_in(plan);
-  cuda.decisions.insert(cuda.decisions.end(), given_up.begin(), given_up.end());
+  cuda.note = explain(nest.program, given_up);
+  absl::StripTrailingAsciiWhitespace(&cuda.note);
   return cuda;
 }
 

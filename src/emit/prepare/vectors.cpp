@@ -84,7 +84,7 @@ class Vectorizer {
       const NodeId storage = storage_of(access);
       if (!(access.op == Op::Read ? access : graph_[value_of(access)]).is_scalar())
         return fmt::format("it moves several elements of {} at once", name_of(storage));
-      if (graph_[storage].dtype == DType::I8)
+      if (access.op == Op::Write && graph_[storage].dtype == DType::I8)
         return fmt::format("{} holds bytes", name_of(storage));
     }
     return "";

@@ -283,6 +283,8 @@ class Planner {
   const char* reason_to_store(NodeId id, const Walks& walks) const {
     const Node& node = graph_[id];
     if (node.op != Op::Pad && layout_of(graph_, id)) return nullptr;
+    // The bytes take less room, and an mma wants them as they are.
+    if (node.op == Op::Cast && graph_[node.operands[0]].dtype == DType::I8) return nullptr;
     if (is_worth_precomputing(id) && !std::ranges::all_of(walks, &Walk::is_constant))
       return "it depends only on constants";
     if (std::ranges::any_of(walks, &Walk::repeats)) return "each element is needed many times";

@@ -91,8 +91,8 @@ void try_seeds(const Header& header, uint64_t count) {
     const Program source = read_program(checked, header);
     Program result = after_passes(checked, header, options);
     ASSERT_TRUE(agree({source, result, {.asserts = true, .trials = 2}})) << checked;
-    ASSERT_EQ(render(std::move(result), options).c.code,
-              render(after_passes(plain, header, options), options).c.code)
+    ASSERT_EQ(render(std::move(result), options).code,
+              render(after_passes(plain, header, options), options).code)
         << "seed " << seed << "\n"
         << checked;
   }

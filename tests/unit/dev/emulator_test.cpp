@@ -179,7 +179,7 @@ TEST(Emulator, RunsAWholeProgramWithItsConstants) {
 )");
   for (const bool is_apart : {false, true}) {
     const EmittedC cuda =
-        render(copy_of(program), {.target = "cuda", .emit = {.weights_apart = is_apart}}).c;
+        render(copy_of(program), {.target = "cuda", .emit = {.weights_apart = is_apart}});
     EXPECT_EQ(emulate(cuda.code, program, {}, {.weights = cuda.weights}),
               Interpreter(program).final_buffers());
   }

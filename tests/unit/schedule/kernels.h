@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include "dev/gen/random.h"
 #include "driver/render.h"
 #include "loops/nest/linearize.h"
 #include "run/native/loaded_kernel.h"
@@ -176,6 +177,31 @@ inline std::vector<Case> cases() {
          return sum(windows(t.input({2, 7, 9}), {slide, slide}), {0, 1});
        }},
   };
+}
+
+// A product, a convolution or a softmax of any small size, perhaps in place.
+inline std::string small_program(uint64_t seed) {
+  Random random(seed);
+  Tensors t(random.percent(80) ? DType::F32 : DType::I32);
+  const Shape size{random.between(2, 19), random.between(2, 19), random.between(2, 19)};
+  Value x = t.input({size[0], size[1]});
+  switch (random.below(6)) {
+    case 0: x = t.convolved(t.input({2, 1 + size[0] / 4, 1 + size[1] / 2}), 3); break;
+    case 1: x = transposed(x) + t.input({size[1], size[0]}); break;
+    case 2:
+      x = reduce(x, random.one_of({Op::Max, Op::Add}),
+                 random.one_of({Shape{0}, Shape{1}, Shape{0, 1}}));
+      break;
+    case 3: x = x.dtype == DType::F32 ? softmax(x, -1) : x * x; break;
+    default: x = maximum(matmul(x, t.input({size[1], size[2]})), 0);
+  }
+  if (x.rank() == 2 && x.dtype == DType::F32 && random.percent(30)) x = softmax(x, -1);
+  if (random.percent(70))
+    return x.dtype == DType::F32 && random.percent(30) ? with_constant(t.output(x), 0)
+                                                       : t.output(x);
+  const tensor::Memory sums = t.buffer(x.shape);
+  sums.store(sums.load() + x);
+  return t.text();
 }
 
 inline testing::AssertionResult c_agrees(const std::string& source, const std::string& code) {

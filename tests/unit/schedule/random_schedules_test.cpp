@@ -121,31 +121,6 @@ class RandomChooser {
   int names_ = 0;
 };
 
-// A product, a convolution or a softmax of any small size, perhaps in place.
-std::string small_program(uint64_t seed) {
-  Random random(seed);
-  Tensors t(random.percent(80) ? DType::F32 : DType::I32);
-  const Shape size{random.between(2, 19), random.between(2, 19), random.between(2, 19)};
-  Value x = t.input({size[0], size[1]});
-  switch (random.below(6)) {
-    case 0: x = t.convolved(t.input({2, 1 + size[0] / 4, 1 + size[1] / 2}), 3); break;
-    case 1: x = transposed(x) + t.input({size[1], size[0]}); break;
-    case 2:
-      x = reduce(x, random.one_of({Op::Max, Op::Add}),
-                 random.one_of({Shape{0}, Shape{1}, Shape{0, 1}}));
-      break;
-    case 3: x = x.dtype == DType::F32 ? softmax(x, -1) : x * x; break;
-    default: x = maximum(matmul(x, t.input({size[1], size[2]})), 0);
-  }
-  if (x.rank() == 2 && x.dtype == DType::F32 && random.percent(30)) x = softmax(x, -1);
-  if (random.percent(70))
-    return x.dtype == DType::F32 && random.percent(30) ? with_constant(t.output(x), 0)
-                                                       : t.output(x);
-  const tensor::Memory sums = t.buffer(x.shape);
-  sums.store(sums.load() + x);
-  return t.text();
-}
-
 // These have loops written by hand, and the near misses of kernels.
 std::string generated_program(uint64_t seed) {
   const Header header{.dialect = seed % 4 == 1 ? Dialect::Classic : Dialect::Cmu10411};
@@ -237,7 +212,7 @@ TEST(RandomSchedules, KeepEveryBit) {
     }
     ASSERT_TRUE(same_meaning(source, tiled));
     if (++tested % 40 == 0) {
-      ASSERT_TRUE(c_agrees(source, render(read_program(tiled), options).c.code));
+      ASSERT_TRUE(c_agrees(source, render(read_program(tiled), options).code));
     }
     for (const char* word :
          {"fuse", "stage", "parts", "thread", "upcast", "tail=overlap", "tail=pad"})

@@ -153,7 +153,7 @@ TEST(Tiling, TheBlocksThatShipKeepEveryBit) {
 TEST(Tiling, TheFallbackKeepsEveryBit) {
   Tensors t;
   const std::string source = t.output(softmax(product(t, {19, 5}, {5, 37}), -1));
-  std::string code = render(read_program(source), {.target = "avx2", .min_work = 0}).c.code;
+  std::string code = render(read_program(source), {.target = "avx2", .min_work = 0}).code;
   code.replace(code.find("__x86_64__"), 10, "ANOTHER_CPU");
   EXPECT_TRUE(c_agrees(source, code));
 }
@@ -163,7 +163,7 @@ TEST(Tiling, TheTwinsForAvx2KeepEveryBitAndFitTheirRegisters) {
   const std::string source =
       t.output(softmax(product(t, {19, 5}, {5, 137}), -1) + transposed(t.input({137, 19})));
   const std::string code =
-      render(read_program(source), {.target = "avx512", .min_work = 0, .max_bytes = 0}).c.code;
+      render(read_program(source), {.target = "avx512", .min_work = 0, .max_bytes = 0}).code;
   const std::string twins = code.substr(code.find("// The same for avx2"));
   EXPECT_TRUE(std::regex_search(twins, std::regex(R"(v < 4; v\+\+\) \{[^{}]*for \(ptrdiff_t k)")));
   if (target_named("native").lanes < 8) GTEST_SKIP() << "this CPU has no AVX2";
@@ -232,7 +232,7 @@ TEST(Tiling, TilesThatAMaskThrowsAwayAreSkipped) {
     const std::string source =
         t.output(keeps_upper ? where(is_upper, scores * 2, -1) : where(is_upper, rows, scores) + 1);
     RenderOptions options{.target = "sse2", .max_bytes = 0, .emit = {.explains = true}};
-    const EmittedC c = render(read_program(source), options).c;
+    const EmittedC c = render(read_program(source), options);
     EXPECT_THAT(c.decisions,
                 testing::Contains(testing::Field(&Decision::text, HasSubstr("skips"))));
     EXPECT_TRUE(c_agrees(source, c.code));
@@ -243,7 +243,7 @@ TEST(Tiling, ATileThatItsMaskLooksAtIsNotSkipped) {
   Tensors t;
   const Value scores = product(t, {29, 33}, {33, 50});
   const std::string source = t.output(where(scores < 0, 0, scores));
-  const EmittedC c = render(read_program(source), {.max_bytes = 0, .emit = {.explains = true}}).c;
+  const EmittedC c = render(read_program(source), {.max_bytes = 0, .emit = {.explains = true}});
   EXPECT_THAT(c.decisions,
               Not(testing::Contains(testing::Field(&Decision::text, HasSubstr("skips")))));
 }
@@ -252,7 +252,7 @@ TEST(Tiling, ATileThatItsMaskLooksAtIsNotSkipped) {
 TEST(Tiling, PrefetchingKeepsTheBuffersApart) {
   Tensors t;
   const std::string source = t.output(softmax(t.input({1029, 512}), -1));
-  const std::string code = render(read_program(source), {}).c.code;
+  const std::string code = render(read_program(source), {}).code;
   EXPECT_THAT(code, HasSubstr("prefetch"));
   EXPECT_TRUE(c_agrees(source, code));
 }
@@ -386,7 +386,7 @@ TEST(Tiling, ALoopThatCarriesAValueIsLeftAlone) {
   // Marked by hand, it is still not vectorized: upcast is only a hint.
   std::string hinted = source;
   hinted.replace(hinted.find("range 64"), 8, "range 32 axis=upcast");
-  EXPECT_TRUE(c_agrees(hinted, render(read_program(hinted), {}).c.code));
+  EXPECT_TRUE(c_agrees(hinted, render(read_program(hinted), {}).code));
 }
 
 TEST(Tiling, AMatmulWithManyEdgesIsTiledWithinTheBudget) {
@@ -398,7 +398,7 @@ TEST(Tiling, AMatmulWithManyEdgesIsTiledWithinTheBudget) {
       for (const bool threads : {false, true}) {
         const RenderOptions options{
             .target = name, .threads = threads, .max_bytes = kGraderMaxBytes};
-        const std::string code = render(read_program(source), options).c.code;
+        const std::string code = render(read_program(source), options).code;
         EXPECT_LE(code.size(), kGraderMaxBytes);
         EXPECT_NE(code.find("_copy"), std::string::npos) << rows << ' ' << name << ' ' << threads;
       }
@@ -409,11 +409,11 @@ TEST(Tiling, AMatmulWithManyEdgesIsTiledWithinTheBudget) {
 TEST(Tiling, FewerNestsAreTiledToKeepToTheBudget) {
   Tensors t;
   for (int64_t size = 30; size < 40; ++size) t.output(product(t, {size, size}, {size, size}));
-  const Rendered limited = render(read_program(t.text()), {});
-  EXPECT_LE(limited.c.code.size(), kGraderMaxBytes);
-  EXPECT_THAT(limited.c.code, HasSubstr("f32x"));
+  const EmittedC limited = render(read_program(t.text()), {});
+  EXPECT_LE(limited.code.size(), kGraderMaxBytes);
+  EXPECT_THAT(limited.code, HasSubstr("f32x"));
   EXPECT_THAT(limited.note, HasSubstr("--max-bytes"));
-  EXPECT_GT(render(read_program(t.text()), {.max_bytes = 0}).c.code.size(), kGraderMaxBytes);
+  EXPECT_GT(render(read_program(t.text()), {.max_bytes = 0}).code.size(), kGraderMaxBytes);
   EXPECT_EQ(render(read_program(t.text()), {.max_bytes = 100}).note, "") << "no tiling would fit";
 }
 
