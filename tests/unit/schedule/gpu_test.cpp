@@ -41,11 +41,12 @@ RenderOptions following(const std::string& schedule) {
 }
 
 // Only the emulator can tell a missing barrier, or a register that should have been shared.
-bool cuda_agrees(const std::string& source, const std::string& tiled) {
+testing::AssertionResult cuda_agrees(const std::string& source, const std::string& tiled) {
   const Program program = read_program(source);
-  const RunInputs inputs = random_inputs(program);
-  return emulate(render(read_program(tiled), {}).code, program, inputs) ==
-         Interpreter(program, inputs).final_buffers();
+  const EmulatedKernel kernel(render(read_program(tiled), {}).code, program);
+  return agree({program, program, {.trials = 2}, [&](const RunInputs& inputs) {
+                  return kernel.run(inputs).buffers;
+                }});
 }
 
 std::string product_of_bytes(int64_t rows, int64_t terms, int64_t columns) {
