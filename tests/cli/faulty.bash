@@ -37,3 +37,43 @@ exec mlc.sh "$@"
 END
   chmod +x crashes
 }
+
+# edits_cuda SCRIPT: makes ./edits, whose output has been through that sed script.
+edits_cuda() {
+  printf '%s\n' "$1" >edits.sed
+  printf '#!/bin/bash\nset -o pipefail\nmlc.sh --week=10 "$@" | sed -f "%s/edits.sed"\n' "$PWD" >edits
+  chmod +x edits
+}
+
+# cuda_test COMMENT: in shift.uir, each of two devices shifts its shard through shared memory.
+cuda_test() {
+  { echo "# $1" && cat; } >shift.uir <<'END'
+%x = buffer 4 dtype=i8 slot=0 data=[1 -2 3 -4]
+%o = buffer 4 dtype=i32 slot=1
+%a = alloc 3 dtype=i32
+%d = range 2 axis=device
+%shard = mul %d 2
+%g = range 1 axis=global
+%start = add %shard %g
+%t = range 2 axis=local
+%i = add %start %t
+%x_at = shrink %x %i shape=[]
+%byte = load %x_at
+%wide = cast %byte dtype=i32
+%a_at = shrink %a %t shape=[]
+%fill = store %a_at %wide
+%filled = end %fill %t
+%a1 = after %a %filled
+%u = range 2 axis=local
+%next = add %u 1
+%next_at = shrink %a1 %next shape=[]
+%neighbour = load %next_at
+%j = add %start %u
+%o_at = shrink %o %j shape=[]
+%put = store %o_at %neighbour
+%phase = end %put %u
+%kernel = end %filled %phase %g
+%devices = end %kernel %d
+%o1 = after %o %devices
+END
+}

@@ -106,3 +106,21 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
     uir-grade --timeout 300 "${flags[@]}" --dialect=10-411 "${official[@]}"
   done
 }
+
+@test "our passes, render-cuda and --target=cuda agree with the interpreter on GPU programs" {
+  run -0 fuzz --week 10 --kind render-cuda --count 4
+  expect_stdout "4 passed, 0 failed, 0 skipped; 0 saved"
+  run -0 fuzz --week 10 --dialect=10-411 --target=cuda --kind render --count 4 --cxx clang++
+  expect_stdout "4 passed, 0 failed, 0 skipped; 0 saved"
+  run -0 fuzz --week 10 --dialect=10-411 --skip=cc --count 60
+  expect_stdout "60 passed, 0 failed, 0 skipped; 0 saved"
+}
+
+@test "a compiler that drops __syncthreads() is caught, and the test shrunk to two phases" {
+  edits_cuda '/__syncthreads/d'
+  run -1 uir-fuzz --timeout 300 --compiler ./edits --week 8 --kind render-cuda --count 10 --max-failures 1 --jobs 1 --out found
+  contains "$output" "a __syncthreads() is missing"
+  (($(grep -c '^%' found/*.uir) <= 18 && $(grep -c axis=local found/*.uir) <= 2))
+  run -1 eval "$(sed -n 's/^repeat: //p' found/*.txt)"
+  uir-grade --week 8 --timeout 300 --compiler 'mlc.sh --week=8' found
+}

@@ -190,3 +190,79 @@ ok $ROOT/examples/descent.uir
   run -1 uir-grade --cc 'cc -Wno-implicit-function-declaration' --compiler ./prints shift.uir
   contains "$output" 'the C does not define `kernel`'
 }
+
+# grade_cuda COMMENT SCRIPT: grades our render-cuda, with its output edited by sed.
+grade_cuda() {
+  cuda_test "$1"
+  edits_cuda "$2"
+  run --separate-stderr mlc.sh grade --week=10 --timeout 300 --compiler ./edits shift.uir
+}
+
+@test "render-cuda is run in the emulator, and held to the test's limit on copies" {
+  grade_cuda 'cuda copy: 36' ''
+  expect_stdout "1 passed, 0 failed, 0 skipped"
+  grade_cuda 'cuda copy: 35' ''
+  contains "$output" "UIR_COPY moves too much"
+  contains "$output" "36 bytes, and the limit is 35"
+}
+
+@test "a failure in the emulator names the likely mistake" {
+  grade_cuda cuda '/__syncthreads/d'
+  contains "$output" "differs between thread orders: a __syncthreads() is missing"
+  grade_cuda cuda '/\] = 0;/d'
+  contains "$output" "the CUDA counts on zeros"
+  contains "$output" "%o[1]: expected 0"
+  grade_cuda cuda '/^void kernel/s/int8_t/const int8_t/'
+  contains "$output" 'does `kernel` take one plain pointer for each buffer?'
+  grade_cuda cuda 's/threadIdx.x/threadIdx.y/'
+  contains "$output" "the CUDA does not build in the emulator"
+  CXX=g++ grade_cuda cuda '/__shared__/s/\[3\]/[2]/'
+  contains "$output" "runtime error: index 2 out of bounds"
+}
+
+@test "a test of CUDA's speed only has to build, and the report says so" {
+  grade_cuda 'cuda speed: 0.5' '/__syncthreads/d'
+  expect_stdout "ok shift.uir
+  only built: a test of speed needs a GPU
+1 passed, 0 failed, 0 skipped"
+}
+
+@test "a program that is not in kernel form must be refused only if the test says so" {
+  render_test
+  printf '%s\n' '__global__ void move(float *x, float *y) { y[threadIdx.x + 1] = x[threadIdx.x]; }' \
+    'void kernel(float *x, float *y) { UIR_LAUNCH(move, 1, 3, x, y); }' >kernel.cu
+  prints kernel.cu
+  sed -i '1s/.*/# cuda/' shift.uir
+  uir-grade --timeout 300 --compiler ./prints shift.uir
+  uir-grade --compiler mlc.sh shift.uir
+  sed -i '1s/.*/# cuda: invalid/' shift.uir
+  uir-grade --compiler mlc.sh shift.uir
+  run -1 uir-grade --compiler ./prints shift.uir
+  contains "$output" "render-cuda: expected invalid, got pass"
+}
+
+@test "C may run a kernel through uir_parallel_for, and take i8 buffers" {
+  cuda_test render
+  cat >kernel.c <<'END'
+#include <stdint.h>
+void uir_parallel_for(int32_t, void (*)(int32_t, void *), void *);
+static void block(int32_t d, void *both) {
+  int8_t *x = ((void **)both)[0];
+  int32_t *o = ((void **)both)[1];
+  o[2 * d] = x[2 * d + 1], o[2 * d + 1] = 0;
+}
+void kernel(int8_t *x, int32_t *o) { uir_parallel_for(2, block, (void *[]){x, o}); }
+END
+  prints kernel.c
+  run -0 uir-grade --week=10 --timeout 300 --compiler ./prints shift.uir
+  expect_stdout "1 passed, 0 failed, 0 skipped"
+}
+
+@test "uir-equiv checks CUDA in the emulator, from either command" {
+  cuda_test cuda
+  mlc.sh --week=10 render-cuda shift.uir | sed /__syncthreads/d >racy.cu
+  run -1 uir-equiv --week=10 --pass=emit-cuda shift.uir racy.cu
+  contains "$output" "the emit-cuda pass is at fault: the result differs between thread orders"
+  mlc.sh render --target=cuda --name=dot "$ROOT/examples/dot.uir" -o dot.cu
+  uir-equiv --pass=emit-c --name=dot "$ROOT/examples/dot.uir" dot.cu
+}

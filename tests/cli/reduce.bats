@@ -84,3 +84,19 @@ END
   run -0 uir-reduce -w grows.uir --compiler 'sed "s/^%out = max/%m = max/" "$1"; grep -q "^%out = max" "$1" && echo "%out = max %m %m"; :'
   [[ ${lines[0]} == '# simplify: max_ops=1' ]]
 }
+
+@test "a test of render-cuda stays in kernel form, and its limit on copies follows it" {
+  uir-gen --week 10 --kind render-cuda -o big.uir
+  cat >has_mma <<'END'
+#!/bin/sh
+uir-emit-cuda -w --week=10 "$1" -o out.cu && grep -q mma_sync out.cu && grep -q UIR_COPY out.cu
+END
+  chmod +x has_mma
+  uir-reduce -w --week 10 big.uir -o small.uir -- ./has_mma
+  (($(grep -c '^%' big.uir) > 100 && $(grep -c '^%' small.uir) <= 24))
+  grep -q 'lda=16 ldb=16 ldc=16' small.uir
+  uir-grade --week 10 --timeout 300 --compiler 'mlc.sh --week=10' small.uir
+  awk 'NR == 1 { $4 -= 1 } { print }' small.uir >tight.uir
+  run -1 uir-grade --week 10 --timeout 300 --compiler 'mlc.sh --week=10' tight.uir
+  contains "$output" "UIR_COPY moves too much"
+}

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "dev/emulator/emulator.h"
 #include "dev/equiv/pass_job.h"
 #include "dev/grade/guarded_kernel.h"
 #include "dev/grade/rendered.h"
@@ -61,12 +62,16 @@ std::string heading_for(std::string_view pass) {
   return fmt::format("the {} pass is at fault: ", pass);
 }
 
-// The loader calls `kernel`, and brings a uir_parallel_for, which some C defines too.
-std::string fit_for_loading(const std::string& code, const std::string& name) {
+std::string renamed_to_kernel(const std::string& code, const std::string& name) {
   if (name.empty() || !std::ranges::all_of(name, is_name_char)) {
     throw UsageError(fmt::format("--name takes a C identifier, not '{}'", printable(name)));
   }
-  std::string renamed = fmt::format("#define {} kernel\n{}\n", name, code);
+  return fmt::format("#define {} kernel\n{}\n", name, code);
+}
+
+// The loader calls `kernel`, and brings a uir_parallel_for, which some C defines too.
+std::string fit_for_loading(const std::string& code, const std::string& name) {
+  std::string renamed = renamed_to_kernel(code, name);
   if (code.find("static void uir_parallel_for(") == std::string::npos) return renamed;
   return "#define uir_parallel_for uir_own_parallel_for\n" + renamed + "#undef uir_parallel_for\n";
 }
@@ -103,6 +108,21 @@ std::string fault_of_c(const cli::Tool& tool, const Program& before, const std::
     return "";
   } catch (const Finding& finding) {
     return finding.summary + "\n" + finding.details;
+  }
+}
+
+std::string fault_of_cuda(const cli::Tool& tool, const Program& before, const std::string& code,
+                          const EquivOptions& options) {
+  const CompareOptions compare =
+      options_for_pass(options.pass, before, compare_options(tool, options));
+  try {
+    const EmulatedKernel kernel(
+        renamed_to_kernel(code, options.kernel_name), before,
+        {.seconds = kSecondsToBuild, .keeps_contract = options.pass == "emit-cuda"});
+    const auto run = [&](const RunInputs& inputs) { return kernel.run(inputs).buffers; };
+    return Comparer(before, before, compare, run).compare().difference.value_or(Difference{}).text;
+  } catch (const CudaFault& fault) {
+    return fault.summary + "\n" + fault.details + "\n";
   }
 }
 
@@ -179,9 +199,12 @@ int compare_programs(cli::Tool& tool, const EquivOptions& options) {
 
 int verify_pass(cli::Tool& tool, const EquivOptions& options) {
   const Program before = read_stage(tool, tool.operands()[0]);
-  const std::string fault = options.pass == "emit-c"
-                                ? fault_of_c(tool, before, read_file(tool.operands()[1]), options)
-                                : fault_of_program(tool, before, options);
+  const std::string& after = tool.operands()[1];
+  const bool is_cuda = options.pass == "emit-cuda" || after.ends_with(".cu");
+  const std::string fault =
+      options.pass.starts_with("emit-")
+          ? (is_cuda ? fault_of_cuda : fault_of_c)(tool, before, read_file(after), options)
+          : fault_of_program(tool, before, options);
   if (fault.empty()) return cli::kOk;
   tool.write(heading_for(options.pass) + fault);
   return cli::kDiffers;

@@ -29,9 +29,9 @@ int main(int argc, char** argv) {
   tool.option("save-inputs", "PREFIX", options.save_prefix,
               "write the buffers that show a difference to PREFIXSLOT.npy");
   tool.flag("only-out", options.only_out, "compare nothing but %out");
-  tool.option("pass", pass_choices() + "|emit-c", options.pass,
+  tool.option("pass", pass_choices() + "|emit-c|emit-cuda", options.pass,
               "B is this pass's output for A: check its job and the asserts too");
-  tool.option("name", "NAME", options.kernel_name, "for --pass=emit-c: the name of the C function");
+  tool.option("name", "NAME", options.kernel_name, "for --pass=emit-c: the name of the function");
   tool.flag("rules", rules, "prove rewrite rules");
   tool.option("only", "NAMES", options.only, "prove only these rules");
   tool.option("effort", "X", options.effort, "let the solver work X times as long");

@@ -28,13 +28,14 @@ constexpr uint64_t kFirstFastMathSeed = 4;
 
 struct OutOfTime {};
 
-void vary(Route& route, uint64_t seed) {
+void vary(Route& route, uint64_t seed, int week) {
   Random random(~seed);
   route.target = cpu_targets()[random.below(std::ssize(cpu_targets()))].name;
   route.threads = random.percent(30);
   for (const Pass& pass : all_passes()) {
     if (random.percent(20)) route.skipped.emplace(pass.name);
   }
+  if (week > kDefaultWeek && random.percent(50)) route.target = kCudaTarget;
 }
 
 std::string route_flags(const JudgeOptions& options) {
@@ -101,9 +102,10 @@ Campaign::Trial Campaign::trial(size_t number) const {
   fast_math = fast_math || (trial.seed % kOneFastMathIn == kFirstFastMathSeed &&
                             trial.judge.compiler.empty() && allows_network(trial.generate));
   trial.generate.network = fast_math;
+  const TestKind kind = trial.generate.kind.value_or(TestKind::Run);
   trial.generate.invalid = !fast_math && trial.seed % kOneInvalidIn == kOneInvalidIn - 1 &&
-                           trial.generate.kind.value_or(TestKind::Run) == TestKind::Run;
-  if (options_.varies_route) vary(trial.judge.route, trial.seed);
+                           (kind == TestKind::Run || kind == TestKind::RenderCuda);
+  if (options_.varies_route) vary(trial.judge.route, trial.seed, trial.generate.header.week);
   return trial;
 }
 

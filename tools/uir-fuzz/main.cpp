@@ -50,7 +50,8 @@ int main(int argc, char** argv) {
     options.generate.header = tool.header();
     options.varies_route = !tool.given("target") && !tool.given("threads");
     options.flags = cli::dialect_flags(tool) + flag("compiler", options.judge.compiler) +
-                    flag("oracle", options.judge.oracle) + flag("cc", options.judge.cc);
+                    flag("oracle", options.judge.oracle) + flag("cc", options.judge.cc) +
+                    flag("cxx", options.judge.cxx);
     if (tool.given("timeout")) options.flags += fmt::format(" --timeout={}", options.judge.seconds);
     Campaign campaign(options);
     int status = kInterruptedStatus;

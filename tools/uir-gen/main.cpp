@@ -11,7 +11,8 @@ namespace {
 // A test's comment must not claim what the oracle denies.
 int check_with_oracle(const Draft& draft, const JudgeOptions& options) {
   const Input test{to_text(draft), "", false, draft.header.dialect, draft.header.week};
-  const TestKind kind = read_directives(draft.opening).kind.value_or(TestKind::Run);
+  const Directives directives = read_directives(draft.opening);
+  const TestKind kind = directives.kind.value_or(TestKind::Run);
   std::string found;
   try {
     found = expectation_of_oracle(test, kind, options);
@@ -19,8 +20,9 @@ int check_with_oracle(const Draft& draft, const JudgeOptions& options) {
     fmt::print(stderr, "uir-gen: {}\n", no_answer.summary);
     return cli::kDiffers;
   }
-  const bool agrees =
-      kind == TestKind::Run ? draft.opening.starts_with("# expect: " + found) : found == "pass";
+  const bool agrees = kind == TestKind::Run
+                          ? draft.opening.starts_with("# expect: " + found)
+                          : found == (directives.demands_refusal ? "invalid" : "pass");
   if (!agrees) fmt::print(stderr, "uir-gen: the oracle disagrees: its answer is {}\n", found);
   return agrees ? cli::kOk : cli::kDiffers;
 }

@@ -59,7 +59,8 @@ void print_indented(const std::string& text, bool is_verbose) {
 }
 
 void report(const Input& test, const Finding& finding, bool is_verbose) {
-  if (!finding.failed() && !is_verbose) return;
+  const bool is_qualified = finding.result == Finding::Result::Passed && !finding.summary.empty();
+  if (!finding.failed() && !is_qualified && !is_verbose) return;
   constexpr std::array kWords{"ok", "skip", "FAIL"};
   fmt::print("{} {}\n", kWords[static_cast<size_t>(finding.result)],
              printable(test.path, SIZE_MAX));

@@ -13,6 +13,11 @@ namespace {
 // Spells the part of `value` that starts at element `first` and has the axes from `axis` on.
 Word spell_part(const Tensor& value, size_t axis, int64_t first, FreshNames& names,
                 std::vector<Line>& lines) {
+  if (axis == value.shape.size() && value.dtype == DType::I8) {
+    lines.push_back(
+        {names.next("%k"), Op::Cast, {{to_text(value[first])}, {.text = "i8", .key = Key::Dtype}}});
+    return {lines.back().name};
+  }
   if (axis == value.shape.size()) return {to_text(value[first])};
   const int64_t stride = element_count(Dims(value.shape).subspan(axis + 1));
   Line stack{.op = Op::Stack};

@@ -40,7 +40,7 @@ class FreshNames {
   size_t number_ = 0;
 };
 
-// A literal, or stacks of literals.
+// A literal, or stacks of literals. An i8 has none, so it is a cast of one.
 Replacement spell(const Tensor& value, FreshNames& names);
 
 // Gives each assert that fails the value that it should expect. `program` is the checked draft.

@@ -11,6 +11,7 @@ std::string_view spelling(TestKind kind) {
   switch (kind) {
     case TestKind::Run: return "run";
     case TestKind::Simplify: return "simplify";
+    case TestKind::RenderCuda: return "render-cuda";
     case TestKind::Render: break;
   }
   return "render";
@@ -32,12 +33,19 @@ Directives read_directives(std::string_view bytes) {
   }
   const std::string& text = source->text;
   Directives directives{.max_ops = number_after("simplify: max_ops=", text),
-                        .max_bytes = max_bytes_of(text)};
+                        .max_bytes = max_bytes_of(text),
+                        .max_copied = number_after("cuda copy:", text)};
+  bool is_cuda = false;
   for (const std::string& line : directives_of(text)) {
     if (line.starts_with("expect:")) directives.kind = TestKind::Run;
     if (line.starts_with("simplify:")) directives.kind = TestKind::Simplify;
     if (line == "render") directives.kind = TestKind::Render;
+    is_cuda |= line == "cuda";
+    directives.demands_refusal |= line == "cuda: invalid";
+    directives.is_about_speed |= line.starts_with("cuda speed:");
   }
+  if (is_cuda || directives.max_copied || directives.demands_refusal || directives.is_about_speed)
+    directives.kind = TestKind::RenderCuda;
   return directives;
 }
 

@@ -88,7 +88,7 @@ CompareOptions options_for_pass(std::string_view pass, const Program& after,
   if (options.trials == 0) options.trials = kTrialsForAPass;
   // Rounding may turn an assert either way.
   options.asserts = options.buffers && options.tolerance == 0;
-  if (pass == "emit-c") {
+  if (pass.starts_with("emit-")) {
     options.out = options.asserts = false;
   } else if (pass != "desugar" && pass != "simplify" && after.out == kNoNode) {
     options.out = false;

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "dev/draft/cuda_test.h"
 #include "dev/draft/edits.h"
 #include "dev/draft/op_limit.h"
 #include "dev/gen/maker.h"
@@ -25,12 +26,13 @@ namespace {
 
 constexpr uint64_t kMostSteps = 2'000'000;
 
-Program make(TestKind kind, const GenerateOptions& options, Random& random) {
+Program make(TestKind kind, const GenerateOptions& options, bool in_kernel_form, Random& random) {
   if (options.network) return make_network(random, options.header);
   Maker maker(random.bits(), options.header);
   switch (kind) {
     case TestKind::Run: return maker.make_run_test();
     case TestKind::Simplify: return maker.make_simplify_test();
+    case TestKind::RenderCuda: return maker.make_cuda_test(in_kernel_form);
     case TestKind::Render: break;
   }
   return maker.make_render_test();
@@ -67,9 +69,11 @@ void respell(Draft& draft, Random& random) {
   draft.lines = std::move(lines);
 }
 
-std::optional<Draft> draw(TestKind kind, const GenerateOptions& options, Random& random) {
+std::optional<Draft> draw(TestKind kind, const GenerateOptions& options, bool in_kernel_form,
+                          Random& random) {
   Diagnostics errors;
-  const auto source = parse({.bytes = print_program(make(kind, options, random))}, errors);
+  const auto source =
+      parse({.bytes = print_program(make(kind, options, in_kernel_form, random))}, errors);
   if (!errors.empty()) return std::nullopt;  // week 1 of 10-411 has few ops
   Draft draft = draft_of(*source);
   draft.opening.clear();
@@ -108,6 +112,15 @@ std::optional<std::string> finish_render_test(Draft& draft, const Program& progr
   return "render\n# max_bytes: 1000000";
 }
 
+constexpr std::string_view kRefusal = "cuda: invalid";
+
+std::string finish_cuda_test(const Program& program) {
+  Interpreter(program).final_buffers({.max_steps = kMostSteps});
+  if (!why_not_kernel_form(program).empty()) return std::string(kRefusal);
+  const int64_t limit = copy_limit(program);
+  return limit == 0 ? "cuda" : fmt::format("cuda copy: {}", limit);
+}
+
 // A load that only an ignored argument pins can sink past a store that it must come before. That
 // program is valid, but cannot be compiled.
 bool has_cycle_once_inlined(const Program& program) {
@@ -124,6 +137,7 @@ std::optional<std::string> finish(TestKind kind, Draft& draft, Random& random) {
     switch (kind) {
       case TestKind::Run: return finish_run_test(draft, *program, random);
       case TestKind::Simplify: return finish_simplify_test(std::move(*program));
+      case TestKind::RenderCuda: return finish_cuda_test(*program);
       case TestKind::Render: break;
     }
     return finish_render_test(draft, *program);
@@ -136,11 +150,34 @@ std::optional<std::string> finish(TestKind kind, Draft& draft, Random& random) {
   }
 }
 
-bool make_invalid(Draft& draft, Random& random) {
-  for (int attempt = 0; attempt < 8; ++attempt) {
+// The rule that an invalid test is to break, or nothing if any will do. Left to chance, most slips
+// in a kernel would break the rule of bounds.
+std::string_view rule_to_break(const GenerateOptions& options, TestKind kind, Random& random) {
+  const int week = options.header.week;
+  if (week < week::kKernels || !options.invalid || options.network || kind == TestKind::Simplify)
+    return "";
+  std::vector<std::string_view> rules{"", rule::kGpuAxes, rule::kDigitRule};
+  if (week >= week::kTensorCores) rules.push_back(rule::kMma);
+  if (week >= week::kDevices) rules.push_back(rule::kThreads);
+  if (kind == TestKind::RenderCuda) rules.push_back(rule::kKernelForm);
+  return random.one_of(rules);
+}
+
+bool is_invalid(const Draft& draft, std::string_view rule) {
+  if (rule.empty()) return !checked(draft);
+  try {
+    read_program(to_text(draft), draft.header);
+    return false;
+  } catch (const InvalidProgram& error) {
+    return error.errors.front().rule == rule;
+  }
+}
+
+bool make_invalid(Draft& draft, std::string_view rule, Random& random) {
+  for (int attempt = 0; attempt < (rule.empty() ? 8 : 32); ++attempt) {
     Draft spoiled = draft;
-    spoil(spoiled, random);
-    if (checked(spoiled)) continue;
+    rule.empty() ? spoil(spoiled, random) : spoil_for_gpu(spoiled, random);
+    if (!is_invalid(spoiled, rule)) continue;
     draft = std::move(spoiled);
     return true;
   }
@@ -155,6 +192,10 @@ TestKind kind_for(const GenerateOptions& options, Random& random) {
   if (options.network) return Render;
   const bool has_memory = options.header.week >= week::kMemory;
   if (options.kind == Render && !has_memory) throw UsageError("week 1 has no memory to render");
+  const bool has_kernels = options.header.week >= week::kKernels;
+  if (options.kind == RenderCuda && !has_kernels)
+    throw UsageError(fmt::format("render-cuda needs --week={} or later", week::kKernels));
+  if (has_kernels && random.percent(45)) return options.kind.value_or(RenderCuda);
   const TestKind drawn = has_memory ? random.one_of({Run, Run, Simplify, Render, Render, Render})
                                     : random.one_of({Run, Simplify});
   return options.kind.value_or(drawn);
@@ -170,12 +211,16 @@ bool allows_network(const GenerateOptions& options) {
 Draft generate(const GenerateOptions& options) {
   Random random(options.seed);
   const TestKind kind = kind_for(options, random);
+  const std::string_view broken = rule_to_break(options, kind, random);
+  const bool in_kernel_form = broken != rule::kKernelForm;
   for (;;) {
-    std::optional<Draft> draft = draw(kind, options, random);
+    std::optional<Draft> draft = draw(kind, options, in_kernel_form, random);
     if (!draft) continue;
     const std::optional<std::string> directive = finish(kind, *draft, random);
-    if (!directive || (options.invalid && !make_invalid(*draft, random))) continue;
-    draft->opening = fmt::format("# {}\n", options.invalid ? "expect: invalid" : *directive);
+    if (!directive || (directive == kRefusal) == in_kernel_form) continue;
+    if (options.invalid && in_kernel_form && !make_invalid(*draft, broken, random)) continue;
+    const std::string_view refusal = kind == TestKind::RenderCuda ? kRefusal : "expect: invalid";
+    draft->opening = fmt::format("# {}\n", options.invalid ? refusal : *directive);
     return std::move(*draft);
   }
 }

@@ -21,7 +21,8 @@ struct GenerateOptions {
 bool allows_network(const GenerateOptions& options);
 
 // The same options give the same program on every machine. Throws UsageError for a render test in
-// week 1, which has no memory, and for a network that is not allowed.
+// week 1, which has no memory, for render-cuda before week 8, and for a network that is not
+// allowed.
 Draft generate(const GenerateOptions& options);
 
 }  // namespace uir

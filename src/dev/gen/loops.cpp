@@ -102,11 +102,15 @@ NodeId Maker::load(DType dtype, const Shape& shape) {
 
 // `place` must be part of the latest version.
 void Maker::write(size_t memory, NodeId place, NodeId stored) {
+  record(memory, graph_.make(Op::Store, DType::Void, {}, {{place, stored}}));
+}
+
+void Maker::record(size_t memory, NodeId effect) {
   const NodeId version = latest(memory);
   Memory& state = memories_[memory];
   state.version = version;
   state.history.push_back(version);
-  state.effect = graph_.make(Op::Store, DType::Void, {}, {{place, stored}});
+  state.effect = effect;
 }
 
 void Maker::add_store() {

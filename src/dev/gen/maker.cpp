@@ -1,4 +1,4 @@
-// The three kinds of test, each a few calls of the maker's other parts.
+// The kinds of test, each a few calls of the maker's other parts.
 #include "dev/gen/maker.h"
 
 #include <algorithm>
@@ -62,7 +62,9 @@ void Maker::add_params() {
 void Maker::add_work() {
   scope_.has_memory = true;
   const int64_t theme = random_.below(100);
-  if (theme < 14 && has(week::kLoops)) {
+  if (has(week::kKernels) && random_.percent(60)) {
+    add_gpu_work();
+  } else if (theme < 14 && has(week::kLoops)) {
     do add_loop_kernel();
     while (random_.percent(35));
   } else if (theme < 30 && has(week::kMovement)) {
@@ -102,7 +104,9 @@ NodeId Maker::observed() {
     const size_t memory = random_.one_of(written);
     const Node& storage = graph_[memories_[memory].storage];
     const Shape shape{std::min(storage.size(), kMostElements)};
-    return graph_.make(Op::Load, storage.dtype, shape, {{place_in(memory, latest(memory), shape)}});
+    const NodeId loaded =
+        graph_.make(Op::Load, storage.dtype, shape, {{place_in(memory, latest(memory), shape)}});
+    return storage.dtype == DType::I8 ? converted(loaded, DType::I32) : loaded;
   }
   const DType dtype = any_dtype();
   Shape shape = has_floats() && random_.percent(35) ? any_shape() : Shape();

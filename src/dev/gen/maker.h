@@ -6,6 +6,8 @@
 // the result, and draws again if it must.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -25,6 +27,9 @@ constexpr int kVectors = 4;
 constexpr int kMovement = 5;
 constexpr int kMath = 6;
 constexpr int kAxes = 7;
+constexpr int kKernels = 8;
+constexpr int kTensorCores = 9;
+constexpr int kDevices = 10;
 }  // namespace week
 
 class Maker {
@@ -36,6 +41,7 @@ class Maker {
   Program make_run_test();
   Program make_simplify_test();
   Program make_render_test();
+  Program make_cuda_test(bool in_kernel_form);
 
  private:
   // A buffer or an alloc, as the statements so far have left it.
@@ -45,7 +51,8 @@ class Maker {
     NodeId effect = kNoNode;  // the last one, which builds on `version`
     std::vector<NodeId> history;
     bool is_writable = true;
-    int64_t slice = 0;  // in a thread loop, how many elements each trip owns; 0 if none
+    int64_t slice = 0;  // in a thread or device loop, how many elements each trip owns; 0 if none
+    bool is_replicated = false;  // the device loop that is open has read it whole
   };
   struct Body {
     NodeId result;
@@ -65,6 +72,18 @@ class Maker {
     int64_t extent;
   };
   using Subscripts = std::vector<Subscript>;
+  // The kernel that is open. The lists are of memories.
+  struct Grid {
+    NodeId block = kNoNode;
+    int64_t threads = 0;
+    std::vector<size_t> shared;
+    std::map<size_t, int64_t> per_thread;  // shared memory of which each thread keeps to so much
+    std::optional<size_t> tiles;           // shared memory that was filled for an mma
+    std::vector<size_t> reads;
+    std::vector<size_t> outputs;  // a buffer that it writes is out of reach from then on
+    std::vector<size_t> phase_reads;
+    std::vector<size_t> phase_writes;
+  };
 
   bool has(int first_week) const { return program_.header.week >= first_week; }
   bool is_classic() const { return program_.header.dialect == Dialect::Classic; }
@@ -122,6 +141,7 @@ class Maker {
   NodeId place_in(size_t memory, NodeId version, const Shape& shape);
   NodeId load(DType dtype, const Shape& shape);
   void write(size_t memory, NodeId place, NodeId stored);
+  void record(size_t memory, NodeId effect);
   void add_store();
   void add_block(int depth);
   void add_loop(int depth);
@@ -144,6 +164,41 @@ class Maker {
   NodeId operand_over(DType dtype, Subscripts subscripts);
   void add_loop_kernel();
 
+  // gpu.cpp: kernels, phases and device loops.
+  void add_gpu_work();
+  void add_host_work();
+  void add_i8_tensor();
+  void add_launches();
+  void within_loop(int64_t trips, Axis axis, const std::function<void()>& body);
+  void add_device_loop();
+  void add_kernel();
+  void add_step();
+  void add_phase(bool is_last);
+  void add_thread_store(NodeId thread, bool is_shared);
+  void add_tile_product();
+  void add_tile_fill();
+  NodeId tile_start();
+  void add_mma(std::vector<NodeId> owners);
+
+  // gpu_accesses.cpp: the memory, offsets and values of a kernel.
+  NodeId anchored(NodeId stored, NodeId place);
+  NodeId inside_kernel(NodeId counter);
+  Subscript row_major(const std::vector<NodeId>& counters, int64_t width);
+  Subscript digits(const std::vector<NodeId>& counters);
+  Subscript positional(const Subscripts& parts, int64_t width, bool has_gaps);
+  size_t destination(DType dtype, int64_t room, bool is_shared);
+  void note_write(size_t memory);
+  bool is_usable_buffer(size_t memory) const;
+  int64_t room_in(size_t memory, bool would_shard);
+  size_t add_gpu_memory(DType dtype, int64_t room, bool is_shared, bool is_sharded);
+  NodeId gpu_place(size_t memory, NodeId offset);
+  NodeId gpu_index(int64_t limit, NodeId without = kNoNode);
+  NodeId gpu_load(size_t memory);
+  NodeId gpu_leaf();
+  NodeId gpu_value(DType dtype, int depth);
+  DType element_dtype();
+  NodeId converted(NodeId operand, DType dtype);
+
   Program program_;
   Graph& graph_ = program_.graph;
   OracleIntervals intervals_;
@@ -155,6 +210,8 @@ class Maker {
   std::vector<Memory> memories_;
   std::vector<Body> bodies_;
   NodeId thread_ = kNoNode;  // the thread loop that is open
+  NodeId device_ = kNoNode;  // and the device loop
+  Grid grid_;
 };
 
 inline Shape shape_of(const Node& node) { return {node.shape.begin(), node.shape.end()}; }

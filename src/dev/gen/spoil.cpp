@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dev/gen/maker.h"
 #include "lang/text/print.h"
 #include "lang/text/words.h"
 
@@ -44,7 +45,42 @@ void change_word(const Draft& draft, const Line& line, Word& word, Random& rando
   }
 }
 
+// False if the line has nothing of the kind.
+bool spoil_line_for_gpu(Line& line, int week, Random& random) {
+  if (line.words.empty()) return false;
+  Word& last = line.words.back();
+  const Scalar literal = parse_literal(last.text, Dialect::Cmu10411).value;
+  const int64_t number = literal.as_i32();
+  const bool is_digit = line.op == Op::Mul || line.op == Op::Div || line.op == Op::Mod;
+  if (line.op == Op::Range && random.percent(60)) {
+    const Axis newest = week >= week::kDevices       ? Axis::Device
+                        : week >= week::kTensorCores ? Axis::Warp
+                                                     : Axis::Local;
+    const Word axis{
+        .text = std::string(spelling(kAxes[random.between(0, static_cast<int>(newest))])),
+        .key = Key::Axis};
+    line.words = {line.words.front(), axis};
+  } else if (line.op == Op::Range) {
+    line.words.front().text = random.one_of({"0", "3", "17", "33", "1025"});
+  } else if (line.op == Op::Mma) {
+    line.words[random.between(3, 5)].text = random.one_of({"0", "8", "24", "64"});
+  } else if (is_digit && literal.dtype == DType::I32) {
+    last.text = std::to_string(random.one_of({number - 1, number / 2, -number, int64_t{0}}));
+  } else if (line.op == Op::Cast && week >= week::kTensorCores) {
+    last.text = "i8";
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+void spoil_for_gpu(Draft& draft, Random& random) {
+  for (size_t tries = draft.lines.size(); tries > 0; --tries) {
+    if (spoil_line_for_gpu(any_line(draft, random), draft.header.week, random)) return;
+  }
+}
 
 void spoil(Draft& draft, Random& random) {
   Line& line = any_line(draft, random);

@@ -11,11 +11,13 @@
 #include <absl/strings/strip.h>
 #include <fmt/core.h>
 
+#include "dev/draft/cuda_test.h"
 #include "dev/draft/op_limit.h"
 #include "dev/equiv/compare.h"
 #include "dev/grade/excerpts.h"
 #include "dev/grade/guarded_kernel.h"
 #include "dev/grade/rendered.h"
+#include "dev/grade/rendered_cuda.h"
 #include "dev/grade/test_folder.h"
 #include "driver/size_limit.h"
 #include "lang/check/test_file.h"
@@ -93,6 +95,7 @@ class Grader {
       if (kind == TestKind::Run) check_run();
       if (kind == TestKind::Simplify) check_simplify();
       if (kind == TestKind::Render) check_render();
+      if (kind == TestKind::RenderCuda) check_render_cuda();
     }
   }
 
@@ -109,6 +112,7 @@ class Grader {
   // A file that does not say is a test of all that it has.
   bool is_test_of(TestKind kind) const {
     if (const auto stated = options_.kind ? options_.kind : directives_.kind) return kind == stated;
+    if (kind == TestKind::RenderCuda) return false;
     const bool has_out = program_ && program_->out != kNoNode;
     const bool has_kernel = program_ && !program_->buffers.empty();
     if (kind == TestKind::Simplify) return has_out && !has_kernel && program_->asserts.empty();
@@ -262,6 +266,26 @@ class Grader {
       const GuardedKernel kernel(code, *program_, {level}, options_);
       compare_buffers(*program_, buffers, kernel.run(options_.seconds));
     }
+  }
+
+  Answer kernel_form() const {
+    if (!program_) return validity();
+    const std::string why_not = why_not_kernel_form(*program_);
+    return {std::string(why_not.empty() ? kPass : kInvalid), "", why_not};
+  }
+
+  // The buffers are the interpreter's even with an oracle, as in the course.
+  void check_render_cuda() const {
+    constexpr TestKind kKind = TestKind::RenderCuda;
+    Answer expected = has_oracle() ? ask_oracle(kKind) : kernel_form();
+    // Unless the test demands a refusal, a compiler may take more programs than the reference.
+    if (program_ && expected.verdict == kInvalid && !directives_.demands_refusal &&
+        ask(options_.compiler, kKind).verdict == kPass) {
+      expected = validity();
+    }
+    const std::string code = expect(kKind, expected);
+    if (expected.verdict == kPass && program_)
+      check_cuda_test(code, *program_, directives_, options_);
   }
 
   const Input& test_;

@@ -1,4 +1,4 @@
-// What the course's grader asks of a compiler's `run`, `simplify` and `render`.
+// What the course's grader asks of a compiler's `run`, `simplify`, `render` and `render-cuda`.
 #pragma once
 
 #include <string>

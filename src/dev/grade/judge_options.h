@@ -27,8 +27,8 @@ inline std::string dialect_flags(const Tool& tool) {
 
 inline void add_kind_option(Tool& tool, std::optional<TestKind>& kind, std::string_view help) {
   tool.option(
-      "kind", "run|simplify|render", [&](const std::string& word) { kind = parse_test_kind(word); },
-      help);
+      "kind", "run|simplify|render|render-cuda",
+      [&](const std::string& word) { kind = parse_test_kind(word); }, help);
 }
 
 // An empty CMD is likely an unset shell variable, and must not quietly mean the default.
@@ -50,6 +50,8 @@ inline void add_judge_options(Tool& tool, JudgeOptions& options) {
   add_command_option(tool, "oracle", options.oracle,
                      "compare with this compiler, not our interpreter");
   add_command_option(tool, "cc", options.cc, "the C compiler (default: $CC, or cc)");
+  add_command_option(tool, "cxx", options.cxx,
+                     "the C++ compiler, for CUDA (default: $CXX, or c++)");
   tool.option("timeout", "SECONDS", options.seconds,
               "stop a command after this long (default: 10)");
   const auto skip = [&](const std::string& list) {
@@ -60,7 +62,7 @@ inline void add_judge_options(Tool& tool, JudgeOptions& options) {
       options.route.skipped.emplace(name);
     }
   };
-  tool.option("skip", "STAGES", skip, "leave out these of our passes, or cc to build no C");
+  tool.option("skip", "STAGES", skip, "leave out these of our passes, or cc to build no C or CUDA");
   tool.option("target", target_choices(), options.route.target, "the target for our passes");
   tool.flag("threads", options.route.threads, "let our tiler add thread loops");
   tool.flag("fast-math", options.route.fast_math,

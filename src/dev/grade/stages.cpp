@@ -6,9 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "dev/draft/cuda_test.h"
 #include "dev/equiv/pass_job.h"
 #include "dev/grade/guarded_kernel.h"
 #include "dev/grade/rendered.h"
+#include "dev/grade/rendered_cuda.h"
 #include "driver/passes.h"
 #include "ir/copy.h"
 #include "lang/check/test_file.h"
@@ -99,11 +101,22 @@ std::string take_route(const Program& test, const JudgeOptions& options) {
   } catch (const InvalidInput&) {
     return "";
   }
-  return as_pass("emit-c", [&] { return render(std::move(*latest), render_with).code; });
+  std::string code = as_pass("emit-c", [&] {
+    return render(latest ? std::move(*latest) : copy_of(test), render_with).code;
+  });
+  if (options.route.target != kCudaTarget) check_words(code, test);
+  return code;
 }
 
-// Passed with the C in its details, if all is well.
-void in_child(const Input& input, const JudgeOptions& options) {
+std::string render_cuda(const Program& test, const JudgeOptions&) {
+  if (!why_not_kernel_form(test).empty()) return "";
+  return as_pass("emit-cuda", [&] { return render_for_harness(copy_of(test), {}).code; });
+}
+
+using Render = std::string (*)(const Program& test, const JudgeOptions& options);
+
+// Passed with the code in its details, if all is well.
+void in_child(const Input& input, const JudgeOptions& options, Render render) {
   const std::optional<Program> test = as_pass("check", [&]() -> std::optional<Program> {
     try {
       Diagnostics warnings;
@@ -114,31 +127,47 @@ void in_child(const Input& input, const JudgeOptions& options) {
     }
   });
   if (!test) return;
-  std::string code = take_route(*test, options);
-  check_words(code, *test);
-  throw Finding{.details = std::move(code)};
+  throw Finding{.details = render(*test, options)};
+}
+
+// The code, or nothing if there is none to build.
+std::string code_from_child(const Input& test, const JudgeOptions& options, Render render) {
+  const Ended child =
+      run_child(reporting([&] { in_child(test, options, render); }), options.seconds);
+  if (child.how != Ended::How::Exited) {
+    fail(fmt::format("{} {}", child.errors.substr(child.errors.rfind('\n') + 1), child.describe()));
+  }
+  const Finding finding = finding_of(child);
+  if (finding.result != Finding::Result::Passed) throw Finding(finding);
+  return options.route.skipped.contains("cc") ? "" : finding.details;
+}
+
+void check_route(const Input& test, const JudgeOptions& options) {
+  const std::string code = code_from_child(test, options, take_route);
+  if (code.empty()) return;
+  const Program program = read_program(test);
+  if (options.route.target == kCudaTarget)
+    return check_cuda_target(code, program, options, tolerance_for(options.route.fast_math));
+
+  const std::vector<Tensor> expected = interpreted_buffers(program, options);
+  std::vector<std::string> flags{"-O2", "-Wall", "-Wextra", "-Werror"};
+  // The sanitizer's branches would keep a C compiler from fusing where it otherwise does.
+  if (options.route.fast_math) flags.emplace_back("-fno-sanitize=all");
+  const GuardedKernel kernel(code, program, flags, options);
+  compare_buffers(program, expected, kernel.run(options.seconds),
+                  tolerance_for(options.route.fast_math));
 }
 
 }  // namespace
 
 void check_stages(const Input& test, const JudgeOptions& options) {
   RuleOptions().in_use();  // parsed once, for every child to come
-  const Ended child = run_child(reporting([&] { in_child(test, options); }), options.seconds);
-  if (child.how != Ended::How::Exited) {
-    fail(fmt::format("{} {}", child.errors.substr(child.errors.rfind('\n') + 1), child.describe()));
+  const Directives directives = read_directives(test.bytes);
+  if ((options.kind ? options.kind : directives.kind) == TestKind::RenderCuda) {
+    const std::string code = code_from_child(test, options, render_cuda);
+    if (!code.empty()) check_cuda_test(code, read_program(test), directives, options);
   }
-  const Finding finding = finding_of(child);
-  if (finding.result != Finding::Result::Passed) throw Finding(finding);
-  if (finding.details.empty() || options.route.skipped.contains("cc")) return;
-
-  const Program program = read_program(test);
-  const std::vector<Tensor> expected = interpreted_buffers(program, options);
-  std::vector<std::string> flags{"-O2", "-Wall", "-Wextra", "-Werror"};
-  // The sanitizer's branches would keep a C compiler from fusing where it otherwise does.
-  if (options.route.fast_math) flags.emplace_back("-fno-sanitize=all");
-  const GuardedKernel kernel(finding.details, program, flags, options);
-  compare_buffers(program, expected, kernel.run(options.seconds),
-                  tolerance_for(options.route.fast_math));
+  if (!directives.is_about_speed) check_route(test, options);
 }
 
 }  // namespace uir

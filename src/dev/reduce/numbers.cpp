@@ -105,6 +105,8 @@ std::vector<Line> variants_of(const Line& line) {
     variants.push_back(line);
     variants.back().words.erase(variants.back().words.begin() + static_cast<int64_t>(i));
   }
+  for (size_t i = line.operand_count(); line.op == Op::Mma && i < line.words.size(); ++i)
+    variants.emplace_back(line).words[i].text = std::to_string(kTileSide);
   Line changed = line;
   size_t count = 0;
   for_each_word(changed.words, [&](Word&) { ++count; });

@@ -12,6 +12,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include "dev/draft/cuda_test.h"
 #include "dev/draft/edits.h"
 #include "dev/draft/op_limit.h"
 #include "dev/draft/test_kind.h"
@@ -80,6 +81,19 @@ void restate_limit(Draft& draft, const Program& program) {
                       &draft.opening);
 }
 
+// The same goes for the bytes that a test of render-cuda may copy.
+bool has_usual_copy_limit(const Program& program) {
+  const std::optional<size_t> stated = read_directives(program.source->text).max_copied;
+  return stated && std::cmp_equal(*stated, copy_limit(program));
+}
+
+void restate_copy_limit(Draft& draft, const Program& program) {
+  const size_t stated = read_directives(draft.opening).max_copied.value_or(0);
+  absl::StrReplaceAll(
+      {{fmt::format("copy: {}", stated), fmt::format("copy: {}", copy_limit(program))}},
+      &draft.opening);
+}
+
 class Reducer {
  public:
   Reducer(const Input& original, const StillFails& still_fails, const OnProgress& on_progress)
@@ -105,6 +119,9 @@ class Reducer {
   bool by_statements(const Program& program) {
     asserts_hold_ = holds(program);
     limit_follows_ = only_forbids_growth(program);
+    const bool is_for_cuda = read_directives(program.source->text).kind == TestKind::RenderCuda;
+    keeps_kernel_form_ = is_for_cuda && why_not_kernel_form(program).empty();
+    copy_limit_follows_ = has_usual_copy_limit(program);
     if (!take(draft_of(*program.source))) return false;
     for (size_t most_chunks = kMostChunks;;) {
       const auto before = weight_;
@@ -165,7 +182,9 @@ class Reducer {
     std::optional<Program> program = settled(draft);
     const auto weight = weight_of(draft);
     if (!program || weight >= weight_) return false;
+    if (keeps_kernel_form_ && !why_not_kernel_form(*program).empty()) return false;
     if (limit_follows_) restate_limit(draft, *program);
+    if (copy_limit_follows_) restate_copy_limit(draft, *program);
     candidate_.bytes = to_text(draft);
     if (!is_kept()) return false;
     weight_ = weight;
@@ -205,6 +224,8 @@ class Reducer {
   std::pair<size_t, double> weight_{SIZE_MAX, 0};
   bool asserts_hold_ = false;
   bool limit_follows_ = false;
+  bool keeps_kernel_form_ = false;
+  bool copy_limit_follows_ = false;
   std::unordered_set<size_t> tried_;
 };
 

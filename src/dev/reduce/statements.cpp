@@ -149,6 +149,36 @@ BulkMove by_stand_in(bool prefers_param) {
   return {applies, apply};
 }
 
+// In a kernel, work on constants alone would land outside it. So there a value gives way to a
+// counter: the nth latest before it.
+BulkMove by_counter(size_t nth) {
+  const auto counter_for = [=](const Specimen& specimen, size_t i) -> std::optional<Word> {
+    for (size_t left = nth; i-- > 0;) {
+      if (specimen.line(i).op == Op::Range && left-- == 0) return Word{specimen.line(i).name};
+    }
+    return std::nullopt;
+  };
+  const auto applies = [=](const Specimen& specimen, size_t i) {
+    return specimen.draft().header.week > kDefaultWeek && is_replaceable(specimen, i) &&
+           specimen.node(i)->is_scalar() && specimen.line(i).op != Op::Range &&
+           counter_for(specimen, i);
+  };
+  const auto apply = [=](const Specimen& specimen, const Lines& lines) {
+    Author author(specimen);
+    Replacements replacements;
+    for (const size_t i : lines) {
+      const DType dtype = specimen.node(i)->dtype;
+      Word word = counter_for(specimen, i).value_or(Word{"0"});
+      if (dtype != DType::I32)
+        word =
+            author.add(Op::Cast, {word, {.text = std::string(spelling(dtype)), .key = Key::Dtype}});
+      replacements[specimen.line(i).name] = {word, std::exchange(author.lines, {})};
+    }
+    return replaced(specimen, std::move(replacements));
+  };
+  return {applies, apply};
+}
+
 // The other moves keep %out's op. Without this, a bug that needs no op would keep one by chance,
 // and look like a new bug each time.
 BulkMove out_by_zero() {
@@ -245,6 +275,8 @@ const std::vector<BulkMove>& bulk_moves() {
       {is_a(Op::Call), by_body},
       by_stand_in(true),
       by_stand_in(false),
+      by_counter(0),
+      by_counter(1),
       out_by_zero(),
   };
   return moves;

@@ -5,6 +5,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "dev/draft/cuda_test.h"
+#include "lang/check/check.h"
 #include "lang/check/test_file.h"
 #include "lang/placement/placement.h"
 #include "lang/text/words.h"
@@ -83,7 +85,7 @@ TEST(Generate, ReachesEveryOpEdgeValueAndPlacementRule) {
     wanted.insert(dialect == Dialect::Classic ? "hoisted effect" : "inherited loop");
     if (dialect == Dialect::Classic) wanted.insert("fork");
     for (const OpInfo& op : all_ops()) {
-      if (!op.spelling.empty()) wanted.emplace(op.spelling);
+      if (!op.spelling.empty() && op.op != Op::Mma) wanted.emplace(op.spelling);
     }
     const Sightings seen = survey({dialect}, 500);
     for (const std::string& one : wanted) EXPECT_TRUE(seen.contains(one)) << one;
@@ -107,6 +109,41 @@ TEST(Generate, UsesNoOpOfALaterWeek) {
         EXPECT_FALSE(seen.contains(op)) << op << " in week " << week;
       }
     }
+  }
+}
+
+TEST(Generate, AddsTheGpuFeaturesWeekByWeek) {
+  const std::vector<std::vector<std::string>> new_in_week{
+      {"global", "local"}, {"warp", "i8", "mma"}, {"device"}};
+  for (const Dialect dialect : {Dialect::Classic, Dialect::Cmu10411}) {
+    for (int week = kDefaultWeek; week <= kLastWeek; ++week) {
+      const Sightings seen = survey({dialect, week}, 30);
+      for (int first = kDefaultWeek + 1; first <= kLastWeek; ++first) {
+        for (const std::string& word : new_in_week[first - kDefaultWeek - 1])
+          EXPECT_EQ(seen.contains(word), week >= first) << word << " in week " << week;
+      }
+    }
+  }
+}
+
+TEST(Generate, WritesCudaTestsInKernelFormUnlessTheyBreakARule) {
+  for (const Dialect dialect : {Dialect::Classic, Dialect::Cmu10411}) {
+    std::set<std::string_view> broken;
+    for (uint64_t seed = 0; seed < 30; ++seed) {
+      const Header header{dialect, kLastWeek};
+      EXPECT_EQ(
+          why_not_kernel_form(checked(generate({seed, header, TestKind::RenderCuda})).value()), "");
+      const Draft spoiled = generate({seed, header, TestKind::RenderCuda, true});
+      EXPECT_EQ(spoiled.opening, "# cuda: invalid\n");
+      try {
+        EXPECT_NE(why_not_kernel_form(read_program(to_text(spoiled), header)), "");
+        broken.insert(rule::kKernelForm);
+      } catch (const InvalidProgram& error) {
+        broken.insert(error.errors.front().rule);
+      }
+    }
+    EXPECT_THAT(broken, IsSupersetOf({rule::kGpuAxes, rule::kDigitRule, rule::kMma, rule::kThreads,
+                                      rule::kKernelForm}));
   }
 }
 
