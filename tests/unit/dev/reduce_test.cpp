@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "dev/draft/edits.h"
 #include "lang/check/check.h"
 #include "run/interpreter.h"
 
@@ -81,6 +82,16 @@ TEST(Reduce, ShrinksTripCountsAndData) {
 TEST(Reduce, FallsBackToLinesWhenTheBugIsInAComment) {
   EXPECT_EQ(reduced("%a = add 1 2\n%b = add %a 1  # here\n%c = add %b 1\n", mentions("# here")),
             "%a = add 1 2\n%b = add %a 1  # here\n");
+}
+
+TEST(Spell, WritesAnI8AsACast) {
+  Draft draft{.header = {.week = 9}};
+  FreshNames names(draft);
+  const Tensor bytes{DType::I8, {2}, {Scalar::of(-128).bits, 7}};
+  draft.lines = spell(bytes, names).lines;
+  draft.lines.back().name = kOutName;
+  const Program program = checked(draft).value();
+  EXPECT_EQ(Interpreter(program).out({}), bytes);
 }
 
 }  // namespace
