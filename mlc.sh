@@ -200,7 +200,7 @@ for ((i = 1; i < ${#stages[@]}; ++i)); do
     exit "$status"
   fi
   [[ -z $dump ]] || uir-copy --output="$dump/${after##*/}" -- "$after"
-  [[ -z $verify || $stage == check || $after == *.cu ]] || eval "uir-equiv${options[all]-}${options[equiv]-}" '--pass="$stage" -- "$before" "$after"' >&2
+  [[ -z $verify || $stage == check ]] || eval "uir-equiv${options[all]-}${options[equiv]-}" '--pass="$stage" -- "$before" "$after"' >&2
   before=$after
 done
 uir-copy --output="${output:--}" -- "$before"

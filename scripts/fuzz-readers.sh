@@ -12,7 +12,7 @@ seed_uir() {
   cp examples/*.uir "$1"
   for seed in {1..40}; do
     for dialect in classic 10-411; do
-      uir-gen --dialect=$dialect --week=$((seed % 7 + 1)) --seed="$seed" -o "$1/$dialect-$seed.uir"
+      uir-gen --dialect=$dialect --week=$((seed % 10 + 1)) --seed="$seed" -o "$1/$dialect-$seed.uir"
     done
   done
 }

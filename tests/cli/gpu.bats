@@ -30,7 +30,9 @@ tiles() {
 %C = buffer 512 dtype=i32 slot=2
 %block = range 1 axis=global
 %warp = range 2 axis=warp
-%at = mul %warp 256
+%first = mul %block 512
+%own = mul %warp 256
+%at = add %first %own
 %a = shrink %A %at shape=[]
 %c = shrink %C %at shape=[]
 %product = mma %c %a %B lda=16 ldb=16 ldc=16
@@ -49,7 +51,9 @@ shards() {
 %block = range 1 axis=global
 %t = range 32 axis=local
 %start = mul %gpu 32
-%at = add %start %t
+%first = mul %block 32
+%own = add %first %t
+%at = add %start %own
 %cell = shrink %X %at shape=[]
 %bias_at = shrink %BIAS %t shape=[]
 %x = load %cell
@@ -90,7 +94,8 @@ END
   run -2 uir-check smooth.uir
   contains "$output" 'it needs --week=8 or later'
   run -2 uir-check --week=7 bytes.uir
-  uir-check --week=8 smooth.uir bytes.uir
+  uir-check --week=8 smooth.uir
+  uir-check --week=8 bytes.uir
 }
 
 @test "a race names the two threads or blocks, and the cell" {
@@ -100,7 +105,7 @@ END
 }
 
 @test "an offset that the digit rule cannot read is refused, though nothing races" {
-  refuses smooth.uir 's/^%cell .*/%back = xor %t 63\n%low = mod %back 64\n%cell = shrink %tile %low shape=[]/' \
+  refuses smooth.uir 's/^%cell .*/%on = add %t 1\n%low = mod %on 64\n%cell = shrink %tile %low shape=[]/' \
     'may race with other threads'
 }
 
@@ -146,6 +151,7 @@ END
   refuses bytes.uir '' 'is outside every kernel' uir-emit-cuda
   contains "$output" 'render --target=cuda'
   refuses smooth.uir 's/^%full .*/%first = end %copied %block\n%full = after %tile %first\n%later = range 4 axis=global/
+    s/alloc 64/alloc 256/; s/shrink %tile %t /shrink %tile %from /
     s/^%to .*/%from2 = mul %later 64\n%to = add %from2 %s/; s/^%kernel .*/%kernel = end %summed %later/' \
     'two kernels use this alloc' uir-emit-cuda
 }

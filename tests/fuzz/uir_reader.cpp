@@ -34,7 +34,7 @@ void read_as(const std::string& bytes, Dialect dialect, int week) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string bytes(data, data + size);
-  read_as(bytes, Dialect::Classic, kDefaultWeek);
+  read_as(bytes, Dialect::Classic, size % 2 == 0 ? kLastWeek : kDefaultWeek);
   read_as(bytes, Dialect::Cmu10411, size % 4 == 0 ? 1 : kDefaultWeek);
   return 0;
 }
