@@ -17,6 +17,7 @@ Commands:
   render                print the program as C11, or as CUDA with --target=cuda
   render-cuda           print a program in kernel form as CUDA, for the course
   check                 only report errors and warnings
+  tune                  search for faster schedules, by timing them (uir-tune)
   explore               write a web page that shows every stage (uir-view)
   grade                 test a compiler on .uir files (uir-grade)
   fuzz                  test a compiler on random programs (uir-fuzz)
@@ -95,7 +96,7 @@ while (($#)); do
   word=$1 && shift
   if [[ -z $command && ${#files[@]} == 0 ]]; then
     case $word in
-      run | simplify | render | render-cuda | check) command=$word && continue ;;
+      run | simplify | render | render-cuda | check | tune) command=$word && continue ;;
       explore) [[ " ${*,,} " == *.onnx\ * ]] && command=$word && continue ;;&
       explore | grade | fuzz) exec "uir-${word/explore/view}" "${words[@]:0:${#words[@]}-$#-1}" "$@" ;;
     esac
@@ -127,8 +128,9 @@ case $command in
     for stage in "${passes[@]}"; do [[ -z $optimize && ${kinds[$stage]} == optimization ]] || stages+=("$stage"); done
     [[ $outline ]] || stages+=(emit-c) ;;
   render-cuda) stages=(check emit-cuda) ;;
+  tune) stages=(tune) ;;
   explore) stages=(view) ;;
-  *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, render-cuda, check, explore, grade or fuzz"
+  *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, render-cuda, check, tune, explore, grade or fuzz"
      stages=(outcome) ;;
 esac
 ((${#files[@]})) || fail "no FILE was given (- is stdin)"
@@ -155,7 +157,7 @@ if ((${#stages[@]} == 1)); then eval "exec $pipe"; fi
 
 # The first stage is told of the others' files, and refuses a clash before any is written.
 guards=() holds=program
-[[ $outline || $command =~ run|render|explore ]] && holds=''
+[[ $outline || $command =~ run|render|tune|explore ]] && holds=''
 [[ -z $output ]] || guards=("--pipe-file=write,-o,$holds,$output")
 # Constants are hashed by the tool that reads them.
 [[ ${stages[0]} != check || $stage != emit-c || $dump ]] || guards+=(--leave-constants)
@@ -190,7 +192,7 @@ eval "${commands[0]}" '"${guards[@]}" "${dumped[@]/#/--pipe-file=write,--dump,,}
 
 for ((i = 1; i < ${#stages[@]}; ++i)); do
   stage=${stages[i]} && dump_name $((i + 1)) "$stage" && after=$scratch/$name
-  [[ $stage =~ run|outline|view ]] && { eval "${commands[i]}$to_file" <"$before"; exit; }
+  [[ $stage =~ run|tune|outline|view ]] && { eval "${commands[i]}$to_file" <"$before"; exit; }
   (set +eu && eval "${commands[i]}") <"$before" >"$after" || status=$?
   if ((status)); then
     if [[ ${replaced[$stage]-} ]]; then echo "mlc.sh: the $stage pass exited $status: ${replaced[$stage]}" >&2

@@ -4,7 +4,7 @@ configure_file(mlc.sh bin/mlc.sh COPYONLY)
 
 set(routes "${CMAKE_BINARY_DIR}/share/uir/routes.sh")
 file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/share/uir")
-set(stages check ${passes} emit-c emit-cuda run view import)
+set(stages check ${passes} emit-c emit-cuda run tune view import)
 list(TRANSFORM stages PREPEND uir-)
 set(commands COMMAND "${CMAKE_COMMAND}" -E echo "# Written by the build, for mlc.sh." > "${routes}")
 foreach(tool IN LISTS stages)

@@ -14,6 +14,7 @@ declare -A beneath=(
   [schedule]='support ir lang loops'
   [emit]='support ir lang loops'
   [driver]='support ir lang loops schedule emit run'
+  [tune]='support ir lang loops schedule emit run driver'
   [dev]='support ir lang loops schedule emit run driver'
 )
 

@@ -4,7 +4,7 @@ _mlc() {
   [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
   bin=$(dirname "$(readlink -f "$(command -v "$1")")")
   [[ -d $bin/build/bin ]] && bin+=/build/bin
-  [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " =~ \ (run|simplify|render|render-cuda|check|explore|grade|fuzz)\  ]] &&
+  [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " =~ \ (run|simplify|render|render-cuda|check|tune|explore|grade|fuzz)\  ]] &&
     command=${BASH_REMATCH[1]}
   local -a passes=()
   # shellcheck disable=SC2034  # routes.sh fills kinds too
@@ -29,7 +29,7 @@ _mlc() {
   elif [[ $option == --* && $help =~ \ $option=([-a-z0-9]+\|[-a-z0-9|]+) ]]; then
     words=${BASH_REMATCH[1]//|/ }
   elif [[ -z $command ]]; then
-    words='run simplify render check explore grade fuzz'
+    words='run simplify render render-cuda check tune explore grade fuzz'
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

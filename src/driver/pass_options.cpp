@@ -27,6 +27,25 @@ void PassOptions::read_files() {
 }
 
 namespace cli {
+namespace {
+
+void add_target_and_math(Tool& tool, RenderOptions& options) {
+  tool.option(
+      "target", target_choices(), options.target,
+      "the instruction set to tune for, or cuda; C is right on any CPU (default: what the input "
+      "was tiled for, or native)");
+  tool.flag("fast-math", options.fast_math,
+            "allow fused multiply-adds and reordered sums, which round differently");
+}
+
+void add_work_and_threads(Tool& tool, RenderOptions& options) {
+  tool.option("min-work", "N", options.min_work,
+              "leave a nest alone if its body runs fewer times; 0 tiles all it can (default: 2048, "
+              "or 32 for cuda)");
+  tool.flag("threads", options.threads, "add axis=thread loops");
+}
+
+}  // namespace
 
 void add_rule_options(Tool& tool, PassOptions& options) {
   RuleOptions& rules = options.rules;
@@ -54,10 +73,7 @@ void add_explain(Tool& tool, PassOptions& options) {
 
 void add_tile_options(Tool& tool, PassOptions& options) {
   add_target_options(tool, options.render);
-  tool.option("min-work", "N", options.render.min_work,
-              "leave a nest alone if its body runs fewer times; 0 tiles all it can (default: 2048, "
-              "or 32 for cuda)");
-  tool.flag("threads", options.render.threads, "add axis=thread loops");
+  add_work_and_threads(tool, options.render);
   tool.input_file("schedule", "FILE", options.schedule_file,
                   "give the kernels that FILE names its schedules", "schedule");
   tool.output_file("save-schedule", "FILE", options.saved_schedule_file,
@@ -77,15 +93,15 @@ void add_tile_reports(Tool& tool, PassOptions& options) {
 }
 
 void add_target_options(Tool& tool, RenderOptions& options) {
-  tool.option(
-      "target", target_choices(), options.target,
-      "the instruction set to tune for, or cuda; C is right on any CPU (default: what the input "
-      "was tiled for, or native)");
-  tool.flag("fast-math", options.fast_math,
-            "allow fused multiply-adds and reordered sums, which round differently");
+  add_target_and_math(tool, options);
   tool.option("max-bytes", "N", options.max_bytes,
               "tile fewer loops if the C would be longer than this; 0 for no limit (default: 20000 "
               "to render a program as small as a grader's test)");
+}
+
+void add_choice_options(Tool& tool, RenderOptions& options) {
+  add_target_and_math(tool, options);
+  add_work_and_threads(tool, options);
 }
 
 void add_interface_options(Tool& tool, EmitOptions& options) {

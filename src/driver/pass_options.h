@@ -50,6 +50,8 @@ void add_tile_options(Tool& tool, PassOptions& options);
 void add_tile_reports(Tool& tool, PassOptions& options);
 
 void add_target_options(Tool& tool, RenderOptions& options);
+// Those that the choosers go by.
+void add_choice_options(Tool& tool, RenderOptions& options);
 void add_interface_options(Tool& tool, EmitOptions& options);
 void add_outline(Tool& tool, bool& outlines);
 

@@ -58,10 +58,10 @@ PassResult run_tile(Program program, const PassOptions& options) {
   PassResult result;
   std::optional<Tiled> tiled;
   result.program = through_nest(std::move(program), [&](Nest& nest) {
-    Tuned tuned = tune(std::move(nest), options.render, EmitFrom::PrintedText);
-    nest = std::move(tuned.nest);
-    tiled = std::move(tuned.tiled);
-    result.note = std::move(tuned.note);
+    TiledNest tiling = rangeify_and_tile(std::move(nest), options.render, EmitFrom::PrintedText);
+    nest = std::move(tiling.nest);
+    tiled = std::move(tiling.tiled);
+    result.note = std::move(tiling.note);
     if (options.explains) result.remarks = remarks_of(nest.program, tiled->decisions);
   });
   if (const auto& given = options.render.schedule; !tiled && given && !given->entries.empty()) {

@@ -30,7 +30,7 @@ EmitOptions RenderOptions::emit_options(const Header& header) const {
   return options;
 }
 
-Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from) {
+TiledNest rangeify_and_tile(Nest nest, const RenderOptions& options, EmitFrom from) {
   rangeify(nest);
   Header& header = nest.program.header;
   const bool had_gpu_features = header.has_gpu_features();
@@ -44,9 +44,9 @@ EmittedC render(Program program, const RenderOptions& options) {
   Nest nest = linearize(std::move(program));
   keep_only_buffers(nest);
   if (!has_tensor_ops(nest)) return emit_within_limit(std::move(nest), options);
-  Tuned tuned = tune(std::move(nest), options, EmitFrom::Nest);
-  EmittedC c = emit_within_limit(std::move(tuned.nest), options);
-  if (c.note.empty()) c.note = std::move(tuned.note);
+  TiledNest tiling = rangeify_and_tile(std::move(nest), options, EmitFrom::Nest);
+  EmittedC c = emit_within_limit(std::move(tiling.nest), options);
+  if (c.note.empty()) c.note = std::move(tiling.note);
   return c;
 }
 

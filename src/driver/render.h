@@ -25,7 +25,7 @@ struct RenderOptions {
   EmitOptions emit_options(const Header& header) const;
 };
 
-struct Tuned {
+struct TiledNest {
   Nest nest;
   Tiled tiled;
   std::string note;  // says so if the size limit cost some speed
@@ -34,8 +34,7 @@ struct Tuned {
 // What the C is written from. That decides its names, and so its size.
 enum class EmitFrom : uint8_t { Nest, PrintedText };
 
-// Rangeifies if need be, then tiles.
-Tuned tune(Nest nest, const RenderOptions& options, EmitFrom from);
+TiledNest rangeify_and_tile(Nest nest, const RenderOptions& options, EmitFrom from);
 
 // C for any valid program. Tensor ops are rangeified and tiled; loops are emitted as written.
 EmittedC render(Program program, const RenderOptions& options);

@@ -36,7 +36,7 @@ class Attempts {
     emit_.computes_weights = emit_.has_vector_fallback = false;
   }
 
-  Tuned& result() { return result_; }
+  TiledNest& result() { return result_; }
 
   void untile() {
     result_.nest.body = plain_body_;
@@ -71,7 +71,7 @@ class Attempts {
   const std::map<NodeId, NodeId> plain_private_;
   EmitOptions emit_;
   const EmitFrom from_;
-  Tuned result_;
+  TiledNest result_;
 };
 
 size_t limit_for(const Nest& tiled, int64_t lanes, TakeLoops loops) {
@@ -124,14 +124,14 @@ EmittedC emit_within_limit(Nest nest, const RenderOptions& options) {
   return emit_c(nest, emit);
 }
 
-Tuned tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from) {
+TiledNest tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from) {
   const TileOptions wanted = options.tile_options(nest.program.header);
   if (wanted.machine.is_gpu()) {
     Tiled tiled = tile(nest, wanted);
     return {std::move(nest), std::move(tiled)};
   }
   Attempts attempts(std::move(nest), options, from);
-  Tuned& result = attempts.result();
+  TiledNest& result = attempts.result();
   attempts.retile(wanted);
   const size_t limit = limit_for(result.nest, wanted.machine.lanes, TakeLoops::AsWritten);
   if (limit == 0 || result.tiled.schedules.empty() || attempts.size() <= limit)

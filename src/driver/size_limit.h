@@ -13,7 +13,7 @@ namespace uir {
 constexpr size_t kGraderMaxBytes = 20'000;
 
 // The nest must have no tensor ops.
-Tuned tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from);
+TiledNest tile_within_limit(Nest nest, const RenderOptions& options, EmitFrom from);
 
 // The C has vector code for a narrower CPU, and skips masked tiles, unless that passes the limit.
 EmittedC emit_within_limit(Nest nest, const RenderOptions& options);

@@ -31,6 +31,7 @@ struct EmitOptions {
 struct KernelFacts {
   std::string name;
   double flops;
+  NodeId loop;
 };
 
 struct EmittedC {

@@ -60,7 +60,7 @@ class Tiler {
     for (Choice& choice : choices)
       table_.add(std::move(choice.schedule), *choice.run, choice.first);
 
-    write(parts);
+    write(parts, kNoNode);
     if (const Schedule* entry = table_.unused_entry())
       options_.given->refuse(entry->line,
                              "this entry is never used, since a `fuse` has its kernels");
@@ -124,22 +124,23 @@ class Tiler {
     }
   }
 
-  void write(const std::vector<Part>& parts) {
+  // `top` is the outermost loop around them, if any.
+  void write(const std::vector<Part>& parts, NodeId top) {
     for (const Part& part : parts) {
-      for (size_t first = 0; first < part.run.size();) first += write(part.run, first);
+      for (size_t first = 0; first < part.run.size();) first += write(part.run, first, top);
       if (part.other == nullptr) continue;
       if (part.inside.empty()) {
         builder_.append(*part.other);
         continue;
       }
       builder_.begin_loop(part.other->node);
-      write(part.inside);
+      write(part.inside, top == kNoNode ? part.other->node : top);
       builder_.end_loop();
     }
   }
 
   // Returns how many kernels it has written.
-  size_t write(const Run& run, size_t first) {
+  size_t write(const Run& run, size_t first, NodeId top) {
     const Kernel& kernel = run.kernels[first];
     if (table_.find(run, first) == nullptr) {
       if (run.is_light[first]) {
@@ -156,8 +157,13 @@ class Tiler {
     }
     Schedule& schedule = *table_.find(run, first);
     const Kernels kernels = Kernels(run.kernels).subspan(first, schedule.kernel_count());
-    lower_run(kernels, schedule,
-              own_storage(std::span(run.statements).subspan(first, kernels.size())));
+    const auto statements = std::span(run.statements).subspan(first, kernels.size());
+    Lowered lowered{.id = schedule.id, .first_node = static_cast<NodeId>(graph_.size())};
+    for (const Statement* loop : statements)
+      lowered.places.push_back(top == kNoNode ? loop->node : top);
+    lower_run(kernels, schedule, own_storage(statements));
+    lowered.end_node = static_cast<NodeId>(graph_.size());
+    tiled_.lowered.push_back(std::move(lowered));
     table_.mark_used(schedule, kernels);
     explain(schedule, kernels, "");
     return kernels.size();

@@ -22,10 +22,19 @@ struct TileOptions {
   std::shared_ptr<const tiler::ScheduleFile> given;
 };
 
+// One use of a schedule.
+struct Lowered {
+  std::string id;
+  std::vector<NodeId> places;  // the top-level statements of the plain nest that held its kernels
+  NodeId first_node;           // its loops are among the nodes from this one to before `end_node`
+  NodeId end_node;
+};
+
 struct Tiled {
   std::vector<Decision> decisions;         // what was done to each loop nest, or why nothing was
   std::vector<tiler::Schedule> schedules;  // one for each distinct kernel, or run of fused ones
   std::vector<int64_t> works;              // of each kernel that the chooser gave steps to
+  std::vector<Lowered> lowered;
 };
 
 // The nest must have no tensor ops. Throws InvalidProgram for a fault in the given schedules.

@@ -6,7 +6,6 @@
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
-#include "dev/gen/random.h"
 #include "dev/grade/judge_options.h"
 #include "dev/reduce/reduce.h"
 #include "driver/passes.h"
@@ -15,6 +14,7 @@
 #include "loops/nest/target.h"
 #include "loops/simplify/simplify.h"
 #include "support/files.h"
+#include "support/random.h"
 
 namespace uir {
 namespace {

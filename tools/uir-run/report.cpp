@@ -5,21 +5,15 @@
 #include <fmt/core.h>
 
 #include "lang/text/diagnostic.h"
-#include "run/explain.h"
-
 #include "lang/text/print.h"
+#include "run/explain.h"
+#include "run/native/ticks.h"
 
 namespace uir {
 namespace {
 
 std::string_view without_sigil(std::string_view name) {
   return name.starts_with('%') ? name.substr(1) : name;
-}
-
-std::string duration_text(double seconds) {
-  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
-  if (seconds >= 1e-3) return fmt::format("{:.2f} ms", seconds * 1e3);
-  return fmt::format("{:.2f} us", seconds * 1e6);
 }
 
 }  // namespace

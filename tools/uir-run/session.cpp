@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "buffer_files.h"
+#include "driver/buffer_files.h"
 #include "engine.h"
 #include "lang/check/check.h"
 #include "report.h"
@@ -62,7 +62,7 @@ class Session {
     }
     if (options_.time) {
       fmt::print(stderr, "{}", timing_line(seconds, options_.steps, work_of(program_)));
-      fmt::print(stderr, "{}", profile_table(engine_->kernels(), seconds_between_ticks()));
+      fmt::print(stderr, "{}", profile_table(engine_->kernels(), take_seconds_between_ticks()));
     }
     return verdict;
   }

@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "dev/equiv/sampler.h"
-#include "dev/gen/random.h"
 #include "ir/program.h"
 #include "lang/types/open_ranges.h"
 #include "lang/types/oracle_intervals.h"
+#include "support/random.h"
 
 namespace uir {
 

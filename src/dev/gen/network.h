@@ -2,8 +2,8 @@
 // comparison can turn the last bit of a sum into any difference at all.
 #pragma once
 
-#include "dev/gen/random.h"
 #include "ir/program.h"
+#include "support/random.h"
 
 namespace uir {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dev/draft/draft.h"
-#include "dev/gen/random.h"
+#include "support/random.h"
 
 namespace uir {
 

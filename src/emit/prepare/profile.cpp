@@ -19,7 +19,7 @@ class Describer {
 
   KernelFacts describe(const Statement& loop) && {
     visit(loop, 1);
-    return {label(), flops_};
+    return {label(), flops_, loop.node};
   }
 
  private:

@@ -25,8 +25,9 @@ std::string build(const LibrarySource& from, const ScratchFolder& folder) {
   write_file(source, from.code);
   std::vector<std::string> command = from.command;
   command.insert(command.end(), {source, "-o", library, "-lm"});
-  const Ended compiler = with_progress(fmt::format("compiling the {}", from.language),
-                                       [&] { return run_command(command); });
+  const Ended compiler = with_progress(fmt::format("compiling the {}", from.language), [&] {
+    return run_command(command, {.seconds = from.seconds});
+  });
   if (compiler.exited(0)) return library;
   throw BuildError(
       fmt::format("{} did not build the kernel\n{}", command[0], compiler.complaint()));
@@ -66,7 +67,11 @@ void* open_cached(const LibrarySource& source) {
 }  // namespace
 
 void* open_library(const LibrarySource& source) {
-  if (void* library = open_cached(source)) return library;
+  void* library = open_cached(source);
+  return library != nullptr ? library : open_uncached_library(source);
+}
+
+void* open_uncached_library(const LibrarySource& source) {
   const ScratchFolder scratch;
   if (void* library = dlopen(build(source, scratch).c_str(), RTLD_NOW)) return library;
   throw BuildError(fmt::format("the kernel cannot be loaded: {}", dlerror()));

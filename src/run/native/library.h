@@ -21,9 +21,11 @@ struct LibrarySource {
   std::string_view file_name;
   std::vector<std::string> command;  // without its input and output
   std::string code;
+  double seconds = 0;  // that the compiler may take; 0 is no limit
 };
 
-// A handle for dlsym. Throws BuildError.
+// Both give a handle for dlsym, and throw BuildError.
 void* open_library(const LibrarySource& source);
+void* open_uncached_library(const LibrarySource& source);
 
 }  // namespace uir

@@ -54,24 +54,23 @@ std::vector<std::string> c_compiler(std::string command) {
   return words.empty() ? std::vector<std::string>{"cc"} : words;
 }
 
-LoadedKernel::LoadedKernel(std::string_view code, size_t buffer_count,
-                           std::vector<std::string> compiler) {
+LibrarySource kernel_library(std::string_view code, size_t buffer_count,
+                             std::vector<std::string> compiler) {
   compiler.insert(compiler.end(), {"-std=c11", "-O2", "-ffp-contract=off", "-fPIC", "-shared",
                                    "-fvisibility=hidden"});
-  library_.reset(
-      open_library({"C", "kernel.c", std::move(compiler), with_adapter(code, buffer_count)}),
-      dlclose);
-  bind();
+  return {"C", "kernel.c", std::move(compiler), with_adapter(code, buffer_count)};
 }
 
-LoadedKernel::LoadedKernel(const std::string& library) {
-  void* opened = dlopen(library.c_str(), RTLD_NOW);
-  if (opened == nullptr) throw BuildError(dlerror());
-  library_.reset(opened, dlclose);
-  bind();
-}
+LoadedKernel::LoadedKernel(std::string_view code, size_t buffer_count,
+                           std::vector<std::string> compiler)
+    : LoadedKernel(open_library(kernel_library(code, buffer_count, std::move(compiler)))) {}
 
-void LoadedKernel::bind() {
+LoadedKernel::LoadedKernel(const std::string& library)
+    : LoadedKernel(dlopen(library.c_str(), RTLD_NOW)) {}
+
+LoadedKernel::LoadedKernel(void* library) {
+  if (library == nullptr) throw BuildError(dlerror());
+  library_.reset(library, dlclose);
   *static_cast<decltype(&parallel_for)*>(dlsym(library_.get(), "uir_host_pool")) = parallel_for;
   *static_cast<decltype(&tick)*>(dlsym(library_.get(), "uir_host_tick")) = tick;
   call_ = reinterpret_cast<decltype(call_)>(dlsym(library_.get(), "uir_host_call"));

@@ -7,16 +7,12 @@
 #include "run/budget.h"
 
 namespace uir {
-namespace {
 
-// On a cache line, so that a kernel's speed does not depend on where the allocator put a buffer.
 std::shared_ptr<char> aligned_bytes(size_t count) {
   static constexpr std::align_val_t kCacheLine{64};
   return {static_cast<char*>(::operator new(count, kCacheLine)),
           [](char* bytes) { ::operator delete(bytes, kCacheLine); }};
 }
-
-}  // namespace
 
 NativeBuffers::NativeBuffers(const Program& program, const RunInputs& inputs,
                              std::string_view weights) {

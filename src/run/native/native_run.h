@@ -10,6 +10,9 @@
 
 namespace uir {
 
+// On a cache line, so that a kernel's speed does not depend on where the allocator put a buffer.
+std::shared_ptr<char> aligned_bytes(size_t count);
+
 // Each parameter of a program, as the C takes it.
 class NativeBuffers {
  public:

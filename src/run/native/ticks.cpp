@@ -1,6 +1,9 @@
 #include "run/native/ticks.h"
 
 #include <chrono>
+#include <utility>
+
+#include <fmt/core.h>
 
 namespace uir {
 namespace {
@@ -32,6 +35,14 @@ void tick(int32_t kernel) {
   last = Clock::now();
 }
 
-const std::vector<std::vector<double>>& seconds_between_ticks() { return ticks().seconds; }
+std::vector<std::vector<double>> take_seconds_between_ticks() {
+  return std::exchange(ticks().seconds, {});
+}
+
+std::string duration_text(double seconds) {
+  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+  if (seconds >= 1e-3) return fmt::format("{:.2f} ms", seconds * 1e3);
+  return fmt::format("{:.2f} us", seconds * 1e6);
+}
 
 }  // namespace uir

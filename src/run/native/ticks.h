@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace uir {
@@ -9,7 +10,10 @@ namespace uir {
 // The kernel of this number starts, and the one before it ends.
 void tick(int32_t kernel);
 
-// For each kernel, the seconds that it took in each call so far on this thread.
-const std::vector<std::vector<double>>& seconds_between_ticks();
+// For each kernel, the seconds that it took in each call on this thread, since this was last asked.
+std::vector<std::vector<double>> take_seconds_between_ticks();
+
+// As "2.50 ms".
+std::string duration_text(double seconds);
 
 }  // namespace uir

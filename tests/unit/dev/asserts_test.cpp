@@ -3,11 +3,11 @@
 #include <gtest/gtest.h>
 
 #include "dev/gen/generate.h"
-#include "dev/gen/random.h"
 #include "driver/pipeline.h"
 #include "lang/placement/placement.h"
 #include "lang/types/free_params.h"
 #include "lang/types/open_ranges.h"
+#include "support/random.h"
 #include "unit/common/same_meaning.h"
 
 namespace uir {

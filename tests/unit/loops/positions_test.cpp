@@ -5,10 +5,10 @@
 
 #include <gtest/gtest.h>
 
-#include "dev/gen/random.h"
 #include "loops/nest/linearize.h"
 #include "loops/rangeify/rangeify.h"
 #include "loops/simplify/simplify.h"
+#include "support/random.h"
 #include "unit/common/same_meaning.h"
 #include "unit/common/tensors.h"
 

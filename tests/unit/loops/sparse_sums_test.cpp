@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "dev/gen/random.h"
 #include "loops/nest/linearize.h"
 #include "loops/rangeify/rangeify.h"
+#include "support/random.h"
 #include "unit/common/same_meaning.h"
 
 namespace uir {

@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include "dev/emulator/emulator.h"
-#include "dev/gen/random.h"
 #include "loops/rangeify/rangeify.h"
 #include "schedule/choose/gpu.h"
 #include "schedule/runs.h"
+#include "support/random.h"
 #include "unit/schedule/kernels.h"
 
 namespace uir::tiler {
@@ -31,9 +31,9 @@ Nest plain_loops(const std::string& source) {
 
 Result for_gpu(const std::string& source, RenderOptions options) {
   options.target = kCudaTarget;
-  const Tuned tuned = tune(plain_loops(source), options, EmitFrom::Nest);
-  return {text_of(tuned.nest), explain(tuned.nest.program, tuned.tiled.decisions),
-          print_schedules(tuned.tiled.schedules)};
+  const TiledNest tiling = rangeify_and_tile(plain_loops(source), options, EmitFrom::Nest);
+  return {text_of(tiling.nest), explain(tiling.nest.program, tiling.tiled.decisions),
+          print_schedules(tiling.tiled.schedules)};
 }
 
 RenderOptions following(const std::string& schedule) {

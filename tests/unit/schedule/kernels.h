@@ -5,11 +5,11 @@
 
 #include <gmock/gmock.h>
 
-#include "dev/gen/random.h"
 #include "driver/render.h"
 #include "loops/nest/linearize.h"
 #include "run/native/loaded_kernel.h"
 #include "run/native/native_run.h"
+#include "support/random.h"
 #include "unit/common/same_meaning.h"
 #include "unit/common/tensors.h"
 

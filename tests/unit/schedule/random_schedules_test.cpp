@@ -7,11 +7,11 @@
 #include <fmt/core.h>
 
 #include "dev/gen/generate.h"
-#include "dev/gen/random.h"
 #include "loops/rangeify/rangeify.h"
 #include "schedule/lower/lower.h"
 #include "schedule/rows.h"
 #include "schedule/runs.h"
+#include "support/random.h"
 #include "unit/schedule/kernels.h"
 
 namespace uir::tiler {
@@ -204,7 +204,7 @@ TEST(RandomSchedules, KeepEveryBit) {
         .schedule = std::make_shared<ScheduleFile>(read_schedules(text, "random"))};
     std::string tiled;
     try {
-      tiled = text_of(tune(plain_loops(source), options, EmitFrom::Nest).nest);
+      tiled = text_of(rangeify_and_tile(plain_loops(source), options, EmitFrom::Nest).nest);
     } catch (const InvalidProgram& error) {
       ASSERT_THAT(error.what(), testing::AnyOf(testing::HasSubstr("never used"),
                                                testing::HasSubstr("no kernel")));

@@ -1,4 +1,4 @@
-#include "buffer_files.h"
+#include "driver/buffer_files.h"
 
 #include <absl/strings/match.h>
 #include <fmt/core.h>
