@@ -186,6 +186,37 @@ END
   emulates smooth.uir smooth.cu
 }
 
+@test "so does one whose threads' own arrays are too large" {
+  sed -i 's/alloc 64/alloc 4480000/; s/shrink %full %next/shrink %full %s/' smooth.uir
+  sed -i -E 's/^(%\w+) += shrink (%tile|%full) (%[st]) /\1_far = mul \3 70000\n\1 = shrink \2 \1_far /' smooth.uir
+  run -0 mlc.sh render-cuda -w --week=8 smooth.uir -o smooth.cu
+  grep -q ', 1, 1, ' smooth.cu
+}
+
+@test "a count of blocks may be any constant expression" {
+  sed -i 's/^%block .*/%count = div 256 64\n%block = range %count axis=global/' smooth.uir
+  mlc.sh render --target=cuda --week=8 smooth.uir -o smooth.cu
+  grep -q 'UIR_LAUNCH(uir_fill_Y, 4, 64, ' smooth.cu
+  emulates smooth.uir smooth.cu
+}
+
+@test "a tile's offset may have any number of terms" {
+  tiles
+  local i terms='%sum0 = mul %warp 32'
+  for i in {1..20}; do
+    terms+="\n%on$i = add %warp $i\n%odd$i = mod %on$i 3\n%term$i = mul %odd$i 32\n%sum$i = add %sum$((i - 1)) %term$i"
+  done
+  sed -i "s/512 dtype=i8/2048 dtype=i8/; s/^%a = .*/$terms\n%a = shrink %A %sum20 shape=[]/" tiles.uir
+  mlc.sh render-cuda --week=9 tiles.uir -o tiles.cu
+  emulates tiles.uir tiles.cu
+}
+
+@test "a product whose padded results would not fit in scratch is not padded" {
+  sed -i 's/40000 dtype=i8/48000 dtype=i8/; s/40000/576000000/; /%rows =/s/200 200/24000 2/; /%cols =/s/200 200/2 24000/' bytes.uir
+  mlc.sh render --target=cuda --week=9 bytes.uir -o bytes.cu
+  lacks "$(<bytes.cu)" spool
+}
+
 @test "a convolutional network and a transformer layer give the CPU's bits" {
   for model in conv_net transformer_layer; do
     "$model"
@@ -204,6 +235,12 @@ END
   ./program
   mlc.sh render m.onnx --target=cuda --name=net --weights=net.weights -o apart.cu
   nvcc -arch=sm_80 -Werror all-warnings -ptx apart.cu
+}
+
+@test "only nvcc is asked to unroll, since a sanitized build of that can take minutes" {
+  mlc.sh render --week=9 --target=cuda bytes.uir -o bytes.cu
+  lacks "$(cpp -x c++ -D__global__= <(grep -v '#include' bytes.cu))" '#pragma unroll'
+  contains "$(cpp -x c++ -D__CUDACC__ <(grep -v '#include' bytes.cu))" '#pragma unroll'
 }
 
 @test "under nvcc's default flags no product can be fused" {
@@ -227,7 +264,10 @@ END
   run -1 grep -E '\b(fma|mad)\.[a-z.]*f(32|64)|\bmul\.f(32|64)|approx' f.ptx
 }
 
-@test "names that C++ or CUDA has taken are changed" {
+@test "names that C++ or CUDA has taken are changed, or refused for the function" {
+  for name in dim3 half float4 threadIdx cudaFree; do
+    run -64 mlc.sh render --week=8 --target=cuda --name=$name smooth.uir
+  done
   needs_nvcc
   sed -i 's/%X/%class/g; s/%Y/%threadIdx/g; s/%tile/%float4/g; s/%t\b/%new/g; s/%block/%blockIdx/g' smooth.uir
   mlc.sh render --week=8 --target=cuda smooth.uir -o smooth.cu

@@ -123,7 +123,7 @@ constexpr std::string_view kCudaHeader = R"(// Made by uir from {path}.
 {buffers}{plain};
 
 // Those calls allocate their scratch each time. These take {name}_scratch_bytes() bytes of device 0,
-// with any contents, and return without waiting for the GPU.
+// with any contents, aligned to 32. They wait for the GPU only around a device loop.
 {with_scratch};
 size_t {name}_scratch_bytes(void);
 {weights})";

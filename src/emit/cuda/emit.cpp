@@ -12,16 +12,22 @@
 namespace uir {
 namespace {
 
-// The host cannot read the device's memory, so it can only count to a literal.
+// CUDA allows 512 KiB, and nvcc needs some of that for itself.
+constexpr int64_t kMostThreadBytes = 256 << 10;
+
+// The host cannot read the device's memory, so it can only count to a constant.
 std::string obstacle_to_launch(const Nest& nest, Bounds& bounds, const Statement& loop) {
   const Graph& graph = nest.program.graph;
   if (!emit::has_kernel(graph, loop)) return "";
-  const std::optional<int64_t> trips = graph.integer_value(graph[loop.node].operands[0]);
-  if (!trips) return "its trip count is not a literal";
+  const Interval trips = bounds.of(graph[loop.node].operands[0]);
+  if (trips.lo != trips.hi) return "its trip count is not a constant";
   if (graph[loop.node].axis() != Axis::Global) return "";
-  const int64_t bytes = emit::shared_bytes_of(nest, bounds, loop);
-  if (bytes <= limits::kSharedBytes) return "";
-  return fmt::format("it has {} bytes of shared memory, and a block can have {}", bytes,
+  const auto [shared, per_thread] = emit::bytes_of_kernel(nest, bounds, loop);
+  if (per_thread > kMostThreadBytes)
+    return fmt::format("each thread has {} bytes of its own, and can have {}", per_thread,
+                       kMostThreadBytes);
+  if (shared <= limits::kSharedBytes) return "";
+  return fmt::format("it has {} bytes of shared memory, and a block can have {}", shared,
                      limits::kSharedBytes);
 }
 

@@ -1,11 +1,15 @@
 #include "emit/cuda/file.h"
 
+#include <algorithm>
+#include <regex>
+
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include "emit/c/entry_points.h"
 #include "emit/c/weights.h"
 #include "emit/cuda/prelude.h"
+#include "ir/error.h"
 #include "support/sha256.h"
 
 namespace uir::emit {
@@ -17,6 +21,19 @@ constexpr std::string_view kCudaWords =
     "sched_priority L_ctermid L_cuserid L_tmpnam P_tmpdir";
 
 constexpr int64_t kZeroingThreads = 256;
+
+// Of a loop that the host counts, which intervals must know exactly.
+int64_t trips_of(const Plan& plan, NodeId loop) {
+  return plan.bounds.of(plan.graph[loop].operands[0]).lo;
+}
+
+// Its types and functions. A parameter may hide one, but the entry point would clash with it.
+bool is_declared_by_cuda(const std::string& name) {
+  static const std::regex kNames(
+      "dim3|std|(nv_)?half2?|(u?(char|short|int|long|longlong)|float|double)[1-4].*|"
+      "(cuda|CU|make_|atomic|tex[123C]|surf[123C]).*|u?(ll)?(min|max)");
+  return std::regex_match(name, kNames);
+}
 
 }  // namespace
 
@@ -49,6 +66,8 @@ Expr CudaFile::weights(DType dtype) const { return Weights::array_of(dtype); }
 void CudaFile::reserve_names() {
   for (const std::string_view list : {kCppWords, kCudaWords}) {
     const std::vector<std::string> words = absl::StrSplit(std::string(list), ' ');
+    if (std::ranges::count(words, options_.name) != 0 || is_declared_by_cuda(options_.name))
+      throw UsageError(fmt::format("{} is taken by CUDA: choose another --name", options_.name));
     for (const std::string& word : words) names_.fresh(word);
   }
   for (const char* suffix :
@@ -136,8 +155,7 @@ void CudaFile::print_zeroing(NodeId alloc) {
 void CudaFile::print_launch(NodeId first) {
   const Launch& launch = plan_.launches.by_first_statement.at(first);
   const Call& site = plan_.functions.calls.at(first);
-  const int64_t blocks =
-      launch.is_kernel ? graph_.integer_value(graph_[first].operands[0]).value_or(0) : 1;
+  const int64_t blocks = launch.is_kernel ? trips_of(plan_, first) : 1;
   if (blocks < 1 || site.inputs.empty()) return;
   if (site.callee == first) callees_[first] = add_function(launch, site.inputs);
   std::vector<Expr> arguments{{callees_.at(site.callee)}, integer(blocks), integer(launch.threads)};
@@ -154,7 +172,7 @@ void CudaFile::print_host_loop(const Statement& loop) {
   host_.open(loop.node);
   print_block(loop.body);
   const Code body = host_.close();
-  const Expr trips = literal(graph_[graph_[loop.node].operands[0]].value());
+  const Expr trips = literal(Scalar::of(static_cast<int32_t>(trips_of(plan_, loop.node))));
   host_.innermost().add_block(
       fmt::format("for (int {0} = 0; {0} < {1}; {0}++)", counter, trips.text), body,
       plan_.line_of(loop.node));

@@ -20,7 +20,7 @@ class CudaFile : public Platform {
     return *needs_.emplace(name).first;
   }
   std::string unroll_directive(int64_t copies) const override {
-    return copies == 1 ? "#pragma unroll 1" : "#pragma unroll";
+    return copies == 1 ? "#pragma unroll 1" : "UIR_UNROLL";
   }
   Expr arena(DType dtype) const override;
   Expr weights(DType dtype) const override;

@@ -30,9 +30,8 @@ std::string CudaFile::add_function(const Launch& launch, const Inputs& inputs) {
   launch.is_kernel ? print_kernel(first, launch.threads, body) : print_serial(launch, body);
 
   const std::string bounds =
-      launch.is_kernel
-          ? fmt::format("{}({}) ", use("UIR_THREADS", Version::Portable), launch.threads)
-          : "";
+      launch.is_kernel ? fmt::format("{}({}) ", use("UIR_BLOCK", Version::Portable), launch.threads)
+                       : "";
   functions_.add("");
   functions_.add_block(
       fmt::format("static __global__ void {}{}", bounds, call(name, parameters).text),

@@ -9,12 +9,15 @@ namespace {
 
 constexpr std::string_view kHeaders = "#include <math.h>\n#include <stdint.h>\n#include <string.h>";
 
-// Told the size of a block, nvcc keeps to the registers that so many threads can have.
-constexpr std::string_view kLaunchBounds = R"(
+// Told the size of a block, nvcc keeps to the registers that so many threads can have. Unrolling
+// puts arrays in registers, but Clang can take minutes over it in an emulator's sanitized build.
+constexpr std::string_view kHints = R"(
 #ifdef __CUDACC__
-#define UIR_THREADS(count) __launch_bounds__(count)
+#define UIR_BLOCK(threads) __launch_bounds__(threads)
+#define UIR_UNROLL _Pragma("unroll")
 #else
-#define UIR_THREADS(count)
+#define UIR_BLOCK(threads)
+#define UIR_UNROLL
 #endif)";
 
 constexpr std::string_view kChecking = R"(
@@ -97,7 +100,7 @@ Code own_harness(const Needs& needs) {
 Code cuda_prelude(const Plan& plan, const EmitOptions& options, Needs needs) {
   Code code;
   code.add(kHeaders);
-  if (needs.contains("UIR_THREADS")) code.add(kLaunchBounds);
+  if (needs.contains("UIR_BLOCK") || !plan.unrolling.empty()) code.add(kHints);
   if (!options.has_harness && !needs.empty()) code.add(own_harness(needs));
   Code helpers = device_helpers(plan.target, plan.fast_math, needs);
   if (!helpers.empty()) code.add("");

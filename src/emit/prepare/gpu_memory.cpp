@@ -227,13 +227,15 @@ GpuMemory plan_gpu_memory(const Plan& plan, Offsets& offsets) {
   return MemoryPlanner(plan, offsets).run();
 }
 
-int64_t shared_bytes_of(const Nest& nest, Bounds& bounds, const Statement& kernel) {
+KernelBytes bytes_of_kernel(const Nest& nest, Bounds& bounds, const Statement& kernel) {
   constexpr int64_t kAlignment = 32;
-  int64_t bytes = 0;
+  KernelBytes bytes;
   for (const BlockAlloc& block : BlockMemory(nest, bounds, kernel).allocs()) {
     const Node& alloc = nest.program.graph[block.alloc];
+    bytes.per_thread += block.per_thread * bytes_of(alloc.dtype);
     if (block.per_thread == 0)
-      bytes += (alloc.size() * bytes_of(alloc.dtype) + kAlignment - 1) / kAlignment * kAlignment;
+      bytes.shared +=
+          (alloc.size() * bytes_of(alloc.dtype) + kAlignment - 1) / kAlignment * kAlignment;
   }
   return bytes;
 }

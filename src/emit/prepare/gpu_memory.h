@@ -33,6 +33,10 @@ struct GpuMemory {
 // Makes the `offsets` into a slice count from its start.
 GpuMemory plan_gpu_memory(const Plan& plan, Offsets& offsets);
 
-int64_t shared_bytes_of(const Nest& nest, Bounds& bounds, const Statement& kernel);
+struct KernelBytes {
+  int64_t shared = 0;
+  int64_t per_thread = 0;
+};
+KernelBytes bytes_of_kernel(const Nest& nest, Bounds& bounds, const Statement& kernel);
 
 }  // namespace uir::emit

@@ -19,6 +19,13 @@ bool sums_without_overflow(const Plan& plan, const Linear& form) {
   });
 }
 
+bool is_in_mma(const Plan& plan, NodeId access) {
+  NodeId loop = plan.timeline.home_of(access);
+  while (loop != kNoNode && plan.graph[loop].axis() != Axis::Mma)
+    loop = plan.timeline.parent_of(loop);
+  return loop != kNoNode;
+}
+
 Linear form_of(const Plan& plan, NodeId id) {
   const Node& access = plan.graph[id];
   const NodeId offset = offset_of(access);
@@ -29,6 +36,8 @@ Linear form_of(const Plan& plan, NodeId id) {
   std::erase_if(form.terms, [&](const Linear::Term& term) {
     return plan.graph[term.atom].op == Op::Range && plan.runs_once(term.atom);
   });
+  // An mma's tile is where the terms without its counters say.
+  if (is_in_mma(plan, id)) return form;
   const bool is_usable = form.terms.size() <= kMostTerms && sums_without_overflow(plan, form);
   return is_usable ? form : Linear::atom(offset);
 }

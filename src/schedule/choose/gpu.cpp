@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "ir/limits.h"
 #include "loops/nest/nest.h"
 
 namespace uir::tiler {
@@ -139,6 +140,9 @@ void Grid::stage(const GpuKernel& gpu, NodeIds values, Names layout) {
 std::optional<Schedule> Grid::schedule(const GpuKernel& gpu, bool may_spool,
                                        std::string remark) const {
   constexpr size_t kMostCopies = 2;
+  // Padding makes a spool larger than the results, and other temporaries need room too.
+  may_spool &=
+      trips_of(gpu.kernel.kept) <= static_cast<int64_t>(limits::kScratchBytes / sizeof(float) / 2);
   Steps steps = splits;
   steps.push_back({Order{global + block + local + thread + upcast + mma}});
   for (const auto& [loops, axis] : {std::pair(global, Axis::Global),
