@@ -11,7 +11,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 with_tools = PATH="$(abspath $(BUILD))/bin:$$PATH"
 
-.PHONY: all demo test bench bench-gpu train models minilm distilgpt2 lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
+.PHONY: all demo test bench bench-gpu bench-tune train models minilm distilgpt2 lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -64,6 +64,14 @@ bench-gpu: ## time the CUDA against cuBLAS and copies, or with no GPU report its
 	@$(configure)
 	@$(build) --target tools bench-gpu
 	@$(with_tools) $(BUILD)/bench/bench-gpu --out=$(BUILD)/bench/gpu-programs $(ARGS)
+
+bench-tune: SECONDS_EACH ?= 60
+bench-tune: ## tune each of the benchmark's models for SECONDS_EACH (default 60), and print the gains
+	@$(need) build bench example
+	@$(MAKE) all
+	@$(build) --target torch-python
+	@$(BUILD)/torch-python/bin/python -B tests/models/export.py $(BUILD)/models
+	@$(with_tools) bench/tune.sh $(SECONDS_EACH) $(BUILD)/bench/tuned $(BUILD)/models/*.onnx
 
 train: ## train a network on Fashion-MNIST; ARGS='--epochs=3 --fast-math'
 	@$(need) build train

@@ -173,6 +173,7 @@ void Search::tell(std::string news) const {
 }
 
 Outcome Search::finish() {
+  tell("timing the whole program once more");
   const bool has_changed = !real_changes(start_.entries, best_.entries).empty();
   const Times times = track_.race(start_, best_, has_changed ? kFinal : kHeat, 0);
   if (has_changed && times.ratio() >= 1) {
