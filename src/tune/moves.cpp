@@ -123,11 +123,12 @@ void mutate(Steps& steps, Random& random) {
 
 Machine varied(Machine machine, Random& random) {
   for (int64_t Machine::*number :
-       {&Machine::math_vectors, &Machine::ordered_vectors, &Machine::chains, &Machine::most_rows,
-        &Machine::first_cache, &Machine::second_cache, &Machine::fold_block, &Machine::row_block,
-        &Machine::rows_per_packing, &Machine::rows_per_stream, &Machine::steps_per_scatter,
-        &Machine::blocks_per_copy, &Machine::column_block, &Machine::long_row,
-        &Machine::transpose_block, &Machine::most_fused, &Machine::work_per_element,
+       {&Machine::math_vectors,     &Machine::ordered_vectors, &Machine::chains,
+        &Machine::most_rows,        &Machine::first_cache,     &Machine::second_cache,
+        &Machine::fold_block,       &Machine::row_block,       &Machine::rows_per_packing,
+        &Machine::rows_per_stream,  &Machine::paced_steps,     &Machine::steps_per_scatter,
+        &Machine::blocks_per_copy,  &Machine::column_block,    &Machine::long_row,
+        &Machine::transpose_block,  &Machine::most_fused,      &Machine::work_per_element,
         &Machine::work_for_threads, &Machine::thread_blocks}) {
     if (random.percent(25))
       machine.*number = std::max<int64_t>(1, machine.*number * random.one_of({1, 2, 8, 16}) / 4);

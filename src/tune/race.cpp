@@ -94,7 +94,7 @@ Track::Track(const Program& program, RunInputs inputs, bool is_exact)
 // Gives the median seconds of each loop. A program may feed on its results, so it starts afresh.
 std::vector<double> Track::take_turn(const Contender& contender, double seconds) const {
   std::vector<void*> arguments;
-  if (contender.weights) arguments.push_back(contender.weights.get());
+  if (contender.weights_bytes != 0) arguments.push_back(contender.weights.get());
   for (size_t i = 0; i < buffers_.sizes().size(); ++i) {
     std::memcpy(buffers_.pointers()[i], start_.pointers()[i], buffers_.sizes()[i]);
     arguments.push_back(buffers_.pointers()[i]);
@@ -114,10 +114,16 @@ std::vector<double> Track::take_turn(const Contender& contender, double seconds)
 }
 
 // Prints the seconds of the first's loops and then the second's, for each round.
-int Track::race_in_child(const Pair& pair, Length length) const {
-  take_turn(*pair[0], 0);
+int Track::run_leg(const Pair& originals, Length length, size_t leg) const {
+  std::array pair{*originals[0], *originals[1]};
+  for (const size_t side : {leg % 2, 1 - leg % 2}) {
+    const char* weights = originals[side]->weights.get();
+    pair[side].weights = aligned_bytes(pair[side].weights_bytes);
+    std::copy_n(weights, pair[side].weights_bytes, pair[side].weights.get());
+  }
+  take_turn(pair[0], 0);
   const std::vector<Tensor> expected = buffers_.contents();
-  take_turn(*pair[1], 0);
+  take_turn(pair[1], 0);
   for (size_t i = 0; i < expected.size(); ++i) {
     if (!agree(expected[i], buffers_.contents(i), is_exact_)) return kOtherResults;
   }
@@ -127,7 +133,7 @@ int Track::race_in_child(const Pair& pair, Length length) const {
   for (size_t round = 0; round < length.rounds || race.seconds() < length.seconds; ++round) {
     std::array<std::vector<double>, 2> seconds;
     for (const size_t side : {round % 2, 1 - round % 2})
-      seconds[side] = take_turn(*pair[side], kTurnSeconds);
+      seconds[side] = take_turn(pair[side], kTurnSeconds);
     for (const size_t side : {0, 1}) {
       for (const double taken : seconds[side]) fmt::print("{} ", taken);
       const auto total = [&](size_t of) {
@@ -144,14 +150,19 @@ int Track::race_in_child(const Pair& pair, Length length) const {
 Times Track::race(const Contender& first, const Contender& second, Length length,
                   double call_seconds) const {
   const Pair pair{&first, &second};
-  const double limit = 5 + length.seconds + 20 * static_cast<double>(length.rounds) * call_seconds;
-  const Ended ended =
-      run_child([&] { return race_in_child(pair, length); }, call_seconds == 0 ? 0 : limit);
-  if (ended.exited(kOtherResults)) throw Disqualified("gave other results");
-  if (!ended.exited(0)) throw Disqualified(ended.describe());
+  const double limit = 5 + static_cast<double>(first.weights_bytes) * 2e-8 + length.seconds +
+                       20 * static_cast<double>(length.rounds) * call_seconds;
+  std::string output;
+  for (size_t leg = 0; leg < length.legs; ++leg) {
+    const Ended ended =
+        run_child([&] { return run_leg(pair, length, leg); }, call_seconds == 0 ? 0 : limit);
+    if (ended.exited(kOtherResults)) throw Disqualified("gave other results");
+    if (!ended.exited(0)) throw Disqualified(ended.describe());
+    output += ended.output;
+  }
 
-  std::vector<Times::Round> rounds(std::ranges::count(ended.output, '\n'));
-  std::istringstream numbers(ended.output);
+  std::vector<Times::Round> rounds(std::ranges::count(output, '\n'));
+  std::istringstream numbers(output);
   for (Times::Round& round : rounds) {
     for (const size_t side : {0, 1}) {
       for (const NodeId place : pair[side]->places) {

@@ -34,8 +34,10 @@ class Times {
   std::vector<Round> rounds_;
 };
 
-// A race lasts for both, unless one contender is far ahead.
+// Where memory lands changes a time by several percent, so each leg is a new process with new
+// pages. It lasts for the rounds and for the seconds, unless one contender is far ahead.
 struct Length {
+  size_t legs;
   size_t rounds;
   double seconds;
 };
@@ -52,7 +54,7 @@ class Track {
  private:
   using Pair = std::array<const Contender*, 2>;
 
-  int race_in_child(const Pair& pair, Length length) const;
+  int run_leg(const Pair& originals, Length length, size_t leg) const;
   std::vector<double> take_turn(const Contender& contender, double seconds) const;
 
   const NativeBuffers start_;

@@ -13,9 +13,9 @@
 namespace uir::tuner {
 namespace {
 
-constexpr Length kHeat{3, 0.15};
-constexpr Length kRematch{7, 0.6};
-constexpr Length kFinal{11, 2};
+constexpr Length kHeat{1, 3, 0.15};
+constexpr Length kRematch{2, 4, 0.3};
+constexpr Length kFinal{4, 4, 0.6};
 // A winner is at least this fast in half the rounds of its heat, and three quarters of its rematch.
 constexpr double kWinningRatio = 0.99;
 // A kernel with this share of the time is in every trial, and a lighter one in proportion.
@@ -58,7 +58,7 @@ Search::Search(const Subject& subject, const Track& track, const Entries& start,
       random_(seed),
       start_(subject.build(start, 0)),
       best_(start_),
-      latest_(track.race(start_, start_, {1, 0}, 0)) {
+      latest_(track.race(start_, start_, {1, 1, 0}, 0)) {
   for (const Change& change : so_far()) tried_.insert(steps_of(change.before));
   waiting_.push_back(untried(subject.chosen_by(subject.machine())));
 }
@@ -157,10 +157,13 @@ void Search::try_out(const Changes& changes) {
   const Entries entries = with_changes(best_.entries, winners);
   best_ = steps_of(entries) == steps_of(candidate.entries) ? std::move(candidate)
                                                            : subject_.build(entries, patience);
-  double saved = 0;
-  for (const Change& winner : winners)
-    saved += latest_.before(winner.places) * (1 - latest_.ratio(winner.places));
-  speedup_ /= std::max(1 - saved / latest_.before(), latest_.ratio() / 2);
+  double rest = latest_.before();
+  double now = 0;
+  for (const Change& winner : winners) {
+    rest -= latest_.before(winner.places);
+    now += latest_.before(winner.places) * latest_.ratio(winner.places);
+  }
+  speedup_ *= latest_.before() / (std::max(rest, 0.0) + now);
   const Change& heaviest = *std::ranges::max_element(
       winners, {}, [&](const Change& winner) { return latest_.before(winner.places); });
   tell(fmt::format(

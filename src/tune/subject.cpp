@@ -60,15 +60,16 @@ Contender Subject::build(const Entries& entries, double seconds) const {
   std::vector<NodeId> places;
   places.reserve(c.kernels.size());
   for (const KernelFacts& kernel : c.kernels) places.push_back(place_of_loop.at(kernel.loop));
-  const std::shared_ptr<char> weights =
-      c.weights.empty() ? nullptr : aligned_bytes(c.weights.size());
+  const std::shared_ptr<char> weights = aligned_bytes(c.weights.size());
   std::ranges::copy(c.weights, weights.get());
 
-  LibrarySource source = kernel_library(c.code, loops_.parameters().size() + (weights ? 1 : 0));
+  LibrarySource source =
+      kernel_library(c.code, loops_.parameters().size() + (c.weights.empty() ? 0 : 1));
   source.seconds = seconds;
   const Stopwatch compiling;
   const LoadedKernel kernel(open_uncached_library(source));
-  return {std::move(used), kernel, weights, std::move(places), compiling.seconds()};
+  return {std::move(used),    kernel, weights, c.weights.size(), std::move(places),
+          compiling.seconds()};
 }
 
 tiler::ScheduleFile as_file(const Entries& entries) {

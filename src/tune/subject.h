@@ -13,8 +13,9 @@ namespace uir::tuner {
 struct Contender {
   Entries entries;
   LoadedKernel kernel;
-  std::shared_ptr<char> weights;  // null if it has none
-  std::vector<NodeId> places;     // of the loops between its ticks
+  std::shared_ptr<char> weights;
+  size_t weights_bytes;
+  std::vector<NodeId> places;  // of the loops between its ticks
   double seconds_to_compile;
 };
 

@@ -132,21 +132,11 @@ class ContractionChooser {
  private:
   // A long fold is done a block of steps at a time. The sums wait in memory in between.
   void block_fold() {
-    fold_ = names_of(kernel_.folded);
-    depth_ = trips_of(kernel_.folded);
-    if (depth_ <= 2 * machine_.fold_block) return;
-    for (const Dim& dim : kernel_.folded) {
-      depth_ /= dim.trips;
-      if (depth_ > machine_.fold_block) {
-        fold_blocks_.push_back(dim.name);
-        fold_.erase(fold_.begin());
-        continue;
-      }
-      const int64_t block = even_block(dim.trips, 1, machine_.fold_block / depth_);
-      fold_blocks_ = fold_blocks_ + script_.split(dim.name, block, "kb");
-      depth_ *= block;
-      return;
-    }
+    const bool is_long = trips_of(kernel_.folded) > 2 * machine_.fold_block;
+    Script::FoldBlocks fold = script_.block_fold(is_long ? machine_.fold_block : INT64_MAX);
+    fold_blocks_ = std::move(fold.outer);
+    fold_ = std::move(fold.inner);
+    depth_ = fold.steps;
   }
 
   // How many columns are packed at a time.

@@ -27,6 +27,7 @@ Machine with_fewer_tails(Machine machine) {
   machine.tile_tail = Tail::Overlap;
   machine.indices_per_repeat = std::min<int64_t>(machine.indices_per_repeat, 4);
   machine.fold_block *= 32;
+  machine.paced_steps = INT32_MAX;
   machine.blocks_per_copy = INT32_MAX;
   return machine;
 }
@@ -38,6 +39,7 @@ Machine with_tiny_caches(Machine machine) {
   machine.row_block = 16;
   machine.rows_per_packing = 2 * machine.lanes;
   machine.rows_per_stream = 4;
+  machine.paced_steps = 4;
   machine.column_block = 8 * machine.lanes;
   machine.long_row = 2;
   machine.transpose_block = 2 * machine.lanes;

@@ -37,6 +37,7 @@ struct Machine {
   int64_t row_block = 1024;        // rows of a contraction whose sums or copies are kept at once
   int64_t rows_per_packing = 128;  // enough to pay for packing a contraction's panels again
   int64_t rows_per_stream = 48;    // enough to pay for reading packed constants again
+  int64_t paced_steps = 32;        // of a fold over constants, which each strip does in one turn
   int64_t steps_per_scatter = 96;  // of a fold, which pay for storing its results one by one
   int64_t blocks_per_copy = 3;  // of columns, for which one copy of the rows beats strips for each
   int64_t column_block = 1024;  // accumulators that stay in cache while whole rows stream past

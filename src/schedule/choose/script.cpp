@@ -81,6 +81,24 @@ Names Script::rename_and_split(const std::string& loop, int64_t size, const std:
   return made;
 }
 
+Script::FoldBlocks Script::block_fold(int64_t most_steps) {
+  FoldBlocks fold{{}, names_of(kernel_.folded), trips_of(kernel_.folded)};
+  if (fold.steps <= most_steps) return fold;
+  for (const Dim& dim : kernel_.folded) {
+    fold.steps /= dim.trips;
+    if (fold.steps > most_steps) {
+      fold.outer.push_back(dim.name);
+      fold.inner.erase(fold.inner.begin());
+      continue;
+    }
+    const int64_t block = even_block(dim.trips, 1, most_steps / fold.steps);
+    fold.outer = fold.outer + split(dim.name, block, "kb");
+    fold.steps *= block;
+    break;
+  }
+  return fold;
+}
+
 Names Script::vectorize(const std::string& loop, Tail tail) {
   const int64_t vectors = find(loop)->trips / machine.lanes;
   const Names made = rename_and_split(loop, machine.lanes, "v", "lane", tail);

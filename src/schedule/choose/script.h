@@ -35,6 +35,13 @@ class Script {
   // Returns both new loops. A name that is taken gets a number.
   Names rename_and_split(const std::string& loop, int64_t size, const std::string& outer,
                          const std::string& inner, Tail tail = Tail::Peel);
+  struct FoldBlocks {
+    Names outer;
+    Names inner;
+    int64_t steps;  // of the inner ones
+  };
+  // Divides the folded loops, so that the inner ones make at most so many steps.
+  FoldBlocks block_fold(int64_t most_steps);
   // Splits a loop into `v`, over vectors, and `lane`, and returns them. A few vectors are unrolled.
   Names vectorize(const std::string& loop, Tail tail = Tail::Peel);
   void upcast(const Names& loops);

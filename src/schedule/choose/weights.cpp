@@ -42,6 +42,8 @@ class WeightsChooser {
 
     const bool by_panels = goes_by_panels();
     const Names blocks = by_panels ? block_rows(tile.height) : Names();
+    const bool is_paced = by_panels && blocks.empty() && needs_pacing(tile);
+    const Script::FoldBlocks fold = script_.block_fold(is_paced ? machine_.paced_steps : INT64_MAX);
     Names strips = names_of(rows_);
     Names row;
     if (!rows_.empty()) {
@@ -53,8 +55,9 @@ class WeightsChooser {
     const Names lanes = script_.vectorize(
         columns_.name, columns_.trips % machine_.lanes == 0 ? Tail::Peel : Tail::Pad);
     script_.upcast(row + lanes);
-    script_.order(names_of(batches_) + blocks + (by_panels ? panel + strips : strips + panel) +
-                  names_of(kernel_.folded) + row + lanes);
+    script_.order(names_of(batches_) + blocks +
+                  (by_panels ? panel + fold.outer + strips : strips + panel) + fold.inner + row +
+                  lanes);
     script_.pack(weights_);
     script_.pad_only_if_legal();
     return fmt::format("has its constants packed at compile time, for {}x{} register tiles",
@@ -71,6 +74,15 @@ class WeightsChooser {
   bool goes_by_panels() const {
     return trips_of(kernel_.folded) * columns_.trips > machine_.second_cache / 2 &&
            !any_depends(others_, columns_);
+  }
+
+  // A long panel would come from memory during the first strip, and from a far cache during each of
+  // the others. So a few strips take the fold in short turns, with their sums in the first cache.
+  bool needs_pacing(const Tile& tile) const {
+    const int64_t rows = trips_of(rows_);
+    const int64_t width = tile.vectors * machine_.lanes;
+    return rows > tile.height && 2 * rows * width <= machine_.first_cache &&
+           trips_of(kernel_.folded) * width > machine_.second_cache;
   }
 
   bool any_depends(NodeIds inputs, const Dim& dim) const {
