@@ -102,7 +102,8 @@ uir_layer(dev driver nlohmann_json::nlohmann_json)
 target_compile_definitions(driver PRIVATE UIR_VERSION="${PROJECT_VERSION}")
 uir_embed(loops rules/*.rules)
 uir_embed(emit src/emit/*/*.inc src/emit/c/*.txt src/ir/recipes.inc)
-uir_embed(dev src/dev/view/web/* src/dev/emulator/*.inc src/dev/emulator/interface.h)
+uir_embed(dev src/dev/view/web/* src/dev/emulator/*.inc src/dev/emulator/interface.h
+  src/dev/traps/*.traps)
 
 # Each row of the table of passes is a tool.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/driver/passes.cpp)

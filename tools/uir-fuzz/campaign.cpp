@@ -1,8 +1,10 @@
 #include "campaign.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
@@ -73,7 +75,7 @@ std::string rules_of(const Input& test, double seconds) {
       const auto note = [&](const Rewrite& rewrite) { rules.insert(rewrite.rule); };
       simplify(read_program(test), {.observers = {.on_rewrite = note}});
     } catch (const InvalidProgram& error) {
-      rules = {fmt::format("docs/language.md#{}", error.errors.front().rule)};
+      rules = {rule_link(error.errors.front().rule)};
     }
     fmt::print("{}", rules.empty() ? "none" : absl::StrJoin(rules, " "));
     return 0;
@@ -85,9 +87,14 @@ std::string rules_of(const Input& test, double seconds) {
 }  // namespace
 
 Input Campaign::Trial::test() const {
-  return {.bytes = to_text(uir::generate(generate)),
+  return {.bytes = trap != nullptr ? trap->text : to_text(uir::generate(generate)),
           .dialect = generate.header.dialect,
           .week = generate.header.week};
+}
+
+std::string Campaign::Trial::name(char gap) const {
+  return trap != nullptr ? "trap" + (gap + trap->name)
+                         : fmt::format("seed{}{}", gap, generate.seed);
 }
 
 bool Campaign::is_out_of_time() const {
@@ -96,16 +103,17 @@ bool Campaign::is_out_of_time() const {
 }
 
 Campaign::Trial Campaign::trial(size_t number) const {
-  Trial trial{options_.generate.seed + number, options_.generate, options_.judge};
-  trial.generate.seed = trial.seed;
+  Trial trial{options_.generate, options_.judge};
+  if (number < options_.traps.size()) return {trial.generate, trial.judge, &options_.traps[number]};
+  const uint64_t seed = trial.generate.seed += number - options_.traps.size();
   bool& fast_math = trial.judge.route.fast_math;
-  fast_math = fast_math || (trial.seed % kOneFastMathIn == kFirstFastMathSeed &&
+  fast_math = fast_math || (seed % kOneFastMathIn == kFirstFastMathSeed &&
                             trial.judge.compiler.empty() && allows_network(trial.generate));
   trial.generate.network = fast_math;
   const TestKind kind = trial.generate.kind.value_or(TestKind::Run);
-  trial.generate.invalid = !fast_math && trial.seed % kOneInvalidIn == kOneInvalidIn - 1 &&
+  trial.generate.invalid = !fast_math && seed % kOneInvalidIn == kOneInvalidIn - 1 &&
                            (kind == TestKind::Run || kind == TestKind::RenderCuda);
-  if (options_.varies_route) vary(trial.judge.route, trial.seed, trial.generate.header.week);
+  if (options_.varies_route) vary(trial.judge.route, seed, trial.generate.header.week);
   return trial;
 }
 
@@ -113,7 +121,7 @@ void Campaign::run() {
   // Options that cannot work fail here, and not in every child.
   Route nothing{.skipped = {"cc"}};
   for (const Pass& pass : all_passes()) nothing.skipped.emplace(pass.name);
-  judge(trial(0).test(), {.route = nothing});
+  judge(trial(options_.traps.size()).test(), {.route = nothing});
   size_t started = 0;
   const auto next = [&]() -> Work {
     const bool has_enough = started == options_.count || saved_.size() >= options_.most_failures;
@@ -126,6 +134,10 @@ void Campaign::run() {
 }
 
 bool Campaign::is_explained(const Trial& trial, const Finding& finding) {
+  if (trial.trap != nullptr &&
+      !sprung_.emplace(trial.trap->kind, read_directives(trial.trap->text).mistake).second) {
+    return true;
+  }
   const Symptom& symptom = symptoms_[finding.summary];
   if (symptom.repeats < kMostRepeats) return false;
   const Ops ops = ops_of(trial.test());
@@ -137,7 +149,8 @@ void Campaign::take(size_t number, const Finding& finding) {
   tally_.add(finding);
   if (!finding.failed() || saved_.size() >= options_.most_failures) return;
   if ((is_out_of_time() && found_failures()) || is_explained(trial(number), finding)) return;
-  fmt::print("seed {}: {}\n", trial(number).seed, finding.summary);
+  fmt::print("{}: {}\n", trial(number).name(' '), finding.summary);
+  std::fflush(stdout);  // shrinking takes a while
   shrink_and_save(trial(number), finding);
 }
 
@@ -152,7 +165,9 @@ void Campaign::shrink_and_save(const Trial& trial, Finding finding) {
     return true;
   };
   try {
-    reduce(Input(best), still_fails, [](const std::string&) {});
+    // A trap is small already, and each candidate that hangs would cost the whole time limit.
+    if (trial.trap == nullptr || !finding.summary.ends_with("ran out of time"))
+      reduce(Input(best), still_fails, [](const std::string&) {});
   } catch (const OutOfTime&) {
     finding.details += "(time ran out before this test was fully shrunk)\n";
   } catch (const Interrupted&) {
@@ -173,12 +188,15 @@ void Campaign::save(const Trial& trial, const Input& test, const Finding& findin
   }
   std::error_code reported_by_write;
   std::filesystem::create_directories(options_.folder, reported_by_write);
-  const std::string stem = fmt::format("{}/seed-{}", options_.folder, trial.seed);
+  const std::string stem = options_.folder + "/" + trial.name('-');
   write_file(stem + ".uir", test.bytes);
   write_file(stem + ".txt",
              fmt::format("{}\n{}\nops: {}\nrules: {}\nrepeat: mlc.sh grade -v{}{} {}\n",
                          finding.summary, finding.details, ops, rules_of(test, trial.judge.seconds),
                          options_.flags, route_flags(trial.judge), cli::shell_word(stem + ".uir")));
+  for (const absl::string_view line : absl::StrSplit(finding.details, '\n')) {
+    if (absl::StartsWith(line, std::string(kMistakeLabel))) fmt::print("  {}\n", std::string(line));
+  }
   fmt::print("  saved as {0}.uir, with a report in {0}.txt\n", stem);
 }
 

@@ -1,4 +1,5 @@
-// One run of the fuzzer: a test for each seed, and a shrunk file and a report for each new failure.
+// One run of the fuzzer: the traps, then a test for each seed, and a shrunk file and a report for
+// each new failure.
 #pragma once
 
 #include <chrono>
@@ -9,11 +10,13 @@
 #include "dev/gen/generate.h"
 #include "dev/grade/judge.h"
 #include "dev/grade/tally.h"
+#include "dev/traps/traps.h"
 
 namespace uir {
 
 struct CampaignOptions {
   GenerateOptions generate;  // with the first seed
+  std::vector<Trap> traps;   // tried first
   JudgeOptions judge;
   bool varies_route = true;
   size_t count = SIZE_MAX;
@@ -37,11 +40,12 @@ class Campaign {
 
  private:
   struct Trial {
-    uint64_t seed;
     GenerateOptions generate;
     JudgeOptions judge;
+    const Trap* trap = nullptr;  // takes the place of the seed's test
 
     Input test() const;
+    std::string name(char gap) const;
   };
 
   // What shrinking has shown of the failures with one summary.
@@ -60,8 +64,9 @@ class Campaign {
   CampaignOptions options_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Tally tally_;
-  std::map<std::string, Symptom> symptoms_;  // by summary
-  std::set<std::string> saved_;              // each one's summary and ops
+  std::map<std::string, Symptom> symptoms_;            // by summary
+  std::set<std::string> saved_;                        // each one's summary and ops
+  std::set<std::pair<TestKind, std::string>> sprung_;  // one report for each mistake is enough
 };
 
 }  // namespace uir

@@ -20,11 +20,12 @@ std::string flag(std::string_view name, const std::string& value) {
 int main(int argc, char** argv) {
   cli::Tool tool({
       .name = "uir-fuzz",
-      .summary = "test a compiler on random programs, and shrink those that it gets wrong",
+      .summary = "find and shrink the programs that a compiler gets wrong",
       .example = "uir-fuzz --count 200 --skip=cc\n"
                  "uir-fuzz --compiler 'python3 my_compiler.py' --week 3 --seconds 60",
-      .details = "Each distinct failure is saved as a .uir file and a report. It exits 1 if there "
-                 "is one. Without --compiler, the seed also picks a route through our own passes.",
+      .details = "It tries traps for the usual bugs, and then random programs. Each distinct "
+                 "failure is saved as a .uir file and a report. It exits 1 if there is one. "
+                 "Without --compiler, it tests our own passes on random programs.",
       .operands = "",
       .max_operands = 0,
   });
@@ -32,7 +33,7 @@ int main(int argc, char** argv) {
   options.jobs = usable_cores();
   cli::add_judge_options(tool, options.judge);
   cli::add_kind_option(tool, options.generate.kind, "test only this command");
-  tool.option("seed", "N", options.generate.seed, "the first seed (default: 0)");
+  tool.option("seed", "N", options.generate.seed, "skip the traps, and start at this seed");
   tool.option("count", "N", options.count, "stop after N programs");
   tool.option("seconds", "N", options.seconds,
               "stop after N seconds (default: 60, without --count)");
@@ -48,6 +49,8 @@ int main(int argc, char** argv) {
     }
     if (!tool.given("count") && !tool.given("seconds")) options.seconds = kDefaultSeconds;
     options.generate.header = tool.header();
+    if (!options.judge.compiler.empty() && !tool.given("seed"))
+      options.traps = traps_for(options.generate.header, options.generate.kind);
     options.varies_route = !tool.given("target") && !tool.given("threads");
     options.flags = cli::dialect_flags(tool) + flag("compiler", options.judge.compiler) +
                     flag("oracle", options.judge.oracle) + flag("cc", options.judge.cc) +

@@ -1,12 +1,10 @@
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include <fmt/core.h>
 
 #include "dev/grade/judge_options.h"
-#include "dev/grade/tally.h"
-#include "lang/text/directives.h"
+#include "marking.h"
 #include "run/native/thread_pool.h"
 #include "support/files.h"
 
@@ -15,10 +13,6 @@ using namespace uir;
 namespace {
 
 namespace fs = std::filesystem;
-
-// Without -v. The end of a traceback is its useful part.
-constexpr size_t kFirstLinesShown = 7;
-constexpr size_t kLastLinesShown = 5;
 
 std::vector<std::string> tests_in(const std::string& operand) {
   if (!fs::exists(operand)) throw FileError(operand + ": there is no such file or folder");
@@ -47,27 +41,6 @@ std::vector<std::string> find_tests(const cli::Tool& tool, const std::string& wa
   return paths;
 }
 
-void print_indented(const std::string& text, bool is_verbose) {
-  std::vector<std::string> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
-  if (!is_verbose && lines.size() > kFirstLinesShown + 1 + kLastLinesShown) {
-    lines[kFirstLinesShown] = "... (-v shows the rest)";
-    lines.erase(lines.begin() + kFirstLinesShown + 1, lines.end() - kLastLinesShown);
-  }
-  for (const std::string& line : lines) {
-    fmt::print("  {}\n", printable(line, is_verbose ? SIZE_MAX : 160));
-  }
-}
-
-void report(const Input& test, const Finding& finding, bool is_verbose) {
-  const bool is_qualified = finding.result == Finding::Result::Passed && !finding.summary.empty();
-  if (!finding.failed() && !is_qualified && !is_verbose) return;
-  constexpr std::array kWords{"ok", "skip", "FAIL"};
-  fmt::print("{} {}\n", kWords[static_cast<size_t>(finding.result)],
-             printable(test.path, SIZE_MAX));
-  if (finding.failed()) print_indented(opening_comment(test.bytes), is_verbose);
-  print_indented(finding.summary + "\n" + finding.details, is_verbose);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -75,8 +48,9 @@ int main(int argc, char** argv) {
       .name = "uir-grade",
       .summary = "test a compiler on .uir files",
       .example = "uir-grade --compiler ./mlc.sh examples",
-      .details = "It applies the rules of the course's grader, with our interpreter as the "
-                 "reference. It exits 1 if a test fails.",
+      .details =
+          "It applies the rules of the course's grader, with our interpreter as the "
+          "reference. With --week, it skips the tests of later weeks. It exits 1 if a test fails.",
       .operands = "FILE|DIR...",
       .min_operands = 1,
       .max_operands = SIZE_MAX,
@@ -94,27 +68,14 @@ int main(int argc, char** argv) {
   return tool.run(argc, argv, [&] {
     cli::finish_judge_options(tool, options);
     if (tool.given("output")) throw UsageError("the results go to stdout as they come: use >");
-    std::vector<Input> tests;
-    for (const std::string& path : find_tests(tool, wanted)) tests.push_back(tool.read_input(path));
-
-    size_t started = 0;
-    Tally tally;
-    const auto next = [&]() -> Work {
-      if (started == tests.size()) return nullptr;
-      return reporting([&, &test = tests[started++]] { throw judge(test, options); });
-    };
-    const auto done = [&](size_t number, const Ended& child) {
-      const Finding finding = finding_of(child);
-      tally.add(finding);
-      report(tests[number], finding, is_verbose);
-    };
+    const std::optional<int> week =
+        tool.given("week") ? std::optional(tool.header().week) : std::nullopt;
+    Marking marking(options, week, is_verbose);
+    for (const std::string& path : find_tests(tool, wanted)) marking.add(tool.read_input(path));
     try {
-      run_children(std::max<size_t>(jobs, 1), next, done);
+      return marking.run(std::max<size_t>(jobs, 1)) ? cli::kOk : cli::kDiffers;
     } catch (const Interrupted&) {
       return kInterruptedStatus;
     }
-    tally.require_an_answer();
-    fmt::print("{}\n", tally.text());
-    return tally.has_failures() ? cli::kDiffers : cli::kOk;
   });
 }

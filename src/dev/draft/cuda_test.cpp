@@ -84,4 +84,10 @@ int64_t copy_limit(const Program& program) {
   return bytes;
 }
 
+std::string cuda_directive_for(const Program& program) {
+  if (!why_not_kernel_form(program).empty()) return std::string(kCudaRefusal);
+  const int64_t limit = copy_limit(program);
+  return limit == 0 ? "cuda" : "cuda copy: " + std::to_string(limit);
+}
+
 }  // namespace uir

@@ -15,4 +15,8 @@ std::string why_not_kernel_form(const Program& program);
 // buffer that it touches, and moves the written ones back. It shares no code with the emitter.
 int64_t copy_limit(const Program& program);
 
+constexpr std::string_view kCudaRefusal = "cuda: invalid";
+// The opening comment that suits a valid program, without its #.
+std::string cuda_directive_for(const Program& program);
+
 }  // namespace uir

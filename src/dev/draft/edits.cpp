@@ -62,6 +62,16 @@ void sweep(Draft& draft, const Names& once_used) {
   draft.lines = std::move(kept);
 }
 
+Draft cone_of(Draft draft, const std::string& name) {
+  absl::flat_hash_set<std::string> needed{name};
+  for (auto line = draft.lines.rbegin(); line != draft.lines.rend(); ++line) {
+    if (!needed.contains(line->name)) continue;
+    for_each_word(line->words, [&](const Word& word) { needed.insert(word.text); });
+  }
+  std::erase_if(draft.lines, [&](const Line& line) { return !needed.contains(line.name); });
+  return draft;
+}
+
 void remove(Draft& draft, Names doomed) {
   const Names once_used = used_names(draft);
   const auto is_doomed = [&](const Word& word) { return doomed.contains(word.text); };

@@ -19,6 +19,9 @@ Names used_names(const Draft& draft);
 // stays.
 void sweep(Draft& draft, const Names& once_used);
 
+// Only the named statement, and those that it depends on.
+Draft cone_of(Draft draft, const std::string& name);
+
 // Removes the named statements and all that depend on them. An `end` keeps its other effects.
 void remove(Draft& draft, Names doomed);
 

@@ -4,6 +4,8 @@
 //                                                            # max_bytes: 30000
 //
 //   # cuda         # cuda copy: 256         # cuda: invalid         # cuda speed: 0.5
+//
+//   # speed: 0.8             # render check: slot 2 >= 0.9               # time: 120
 #pragma once
 
 #include <array>
@@ -11,6 +13,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "run/interpreter.h"
 
 namespace uir {
 
@@ -22,15 +26,34 @@ inline constexpr std::array kTestKinds{TestKind::Run, TestKind::Simplify, TestKi
 std::string_view spelling(TestKind kind);
 std::optional<TestKind> parse_test_kind(std::string_view word);
 
+// Our own additions, which a report repeats.
+constexpr std::string_view kRuleLabel = "rule:";
+constexpr std::string_view kMistakeLabel = "likely mistake:";
+
+constexpr double kUsualSeconds = 10;  // for each command
+
 struct Directives {
+  // The first element of a buffer must reach a value, and nothing else is compared.
+  struct Threshold {
+    std::string slot;
+    double least;
+  };
+
   std::optional<TestKind> kind;
   std::optional<size_t> max_ops;
   std::optional<size_t> max_bytes;
   std::optional<size_t> max_copied;
   bool demands_refusal = false;  // of a valid program that is not in kernel form
-  bool is_about_speed = false;
+  std::optional<double> speed;   // the least, over the reference's
+  std::optional<Threshold> threshold;
+  double seconds = kUsualSeconds;
+  std::string rule;
+  std::string mistake;
 };
 
 Directives read_directives(std::string_view bytes);
+
+// The word after `expect:`.
+std::string_view expectation_for(const Verdict& verdict);
 
 }  // namespace uir

@@ -89,12 +89,8 @@ std::optional<std::string> finish_run_test(Draft& draft, const Program& program,
   const Input input{.bytes = to_text(draft), .dialect = header.dialect, .week = header.week};
   const Program test =
       header.dialect == Dialect::Classic ? read_program(input) : read_test_file(input);
-  switch (Interpreter(test).check_asserts({.max_steps = kMostSteps}).kind) {
-    case Verdict::Kind::Holds: return "expect: pass";
-    case Verdict::Kind::Fails: return "expect: assert_fail";
-    case Verdict::Kind::Error: break;
-  }
-  return "expect: invalid";
+  const Verdict verdict = Interpreter(test).check_asserts({.max_steps = kMostSteps});
+  return fmt::format("expect: {}", expectation_for(verdict));
 }
 
 std::optional<std::string> finish_simplify_test(Program program) {
@@ -112,13 +108,9 @@ std::optional<std::string> finish_render_test(Draft& draft, const Program& progr
   return "render\n# max_bytes: 1000000";
 }
 
-constexpr std::string_view kRefusal = "cuda: invalid";
-
 std::string finish_cuda_test(const Program& program) {
   Interpreter(program).final_buffers({.max_steps = kMostSteps});
-  if (!why_not_kernel_form(program).empty()) return std::string(kRefusal);
-  const int64_t limit = copy_limit(program);
-  return limit == 0 ? "cuda" : fmt::format("cuda copy: {}", limit);
+  return cuda_directive_for(program);
 }
 
 // A load that only an ignored argument pins can sink past a store that it must come before. That
@@ -217,9 +209,10 @@ Draft generate(const GenerateOptions& options) {
     std::optional<Draft> draft = draw(kind, options, in_kernel_form, random);
     if (!draft) continue;
     const std::optional<std::string> directive = finish(kind, *draft, random);
-    if (!directive || (directive == kRefusal) == in_kernel_form) continue;
+    if (!directive || (directive == kCudaRefusal) == in_kernel_form) continue;
     if (options.invalid && in_kernel_form && !make_invalid(*draft, broken, random)) continue;
-    const std::string_view refusal = kind == TestKind::RenderCuda ? kRefusal : "expect: invalid";
+    const std::string_view refusal =
+        kind == TestKind::RenderCuda ? kCudaRefusal : "expect: invalid";
     draft->opening = fmt::format("# {}\n", options.invalid ? refusal : *directive);
     return std::move(*draft);
   }

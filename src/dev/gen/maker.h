@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "dev/draft/week.h"
 #include "dev/equiv/sampler.h"
 #include "ir/program.h"
 #include "lang/types/open_ranges.h"
@@ -18,19 +19,6 @@
 #include "support/random.h"
 
 namespace uir {
-
-// The first week of the course that has each group of ops.
-namespace week {
-constexpr int kMemory = 2;
-constexpr int kLoops = 3;
-constexpr int kVectors = 4;
-constexpr int kMovement = 5;
-constexpr int kMath = 6;
-constexpr int kAxes = 7;
-constexpr int kKernels = 8;
-constexpr int kTensorCores = 9;
-constexpr int kDevices = 10;
-}  // namespace week
 
 class Maker {
  public:

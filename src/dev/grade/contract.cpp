@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
@@ -18,8 +19,11 @@
 #include "dev/grade/guarded_kernel.h"
 #include "dev/grade/rendered.h"
 #include "dev/grade/rendered_cuda.h"
+#include "dev/grade/speed.h"
+#include "dev/grade/suspects.h"
 #include "dev/grade/test_folder.h"
 #include "driver/size_limit.h"
+#include "ir/copy.h"
 #include "lang/check/test_file.h"
 #include "lang/text/parse.h"
 
@@ -36,9 +40,10 @@ struct Answer {
   std::string verdict;
   std::string failed_asserts;
   std::string reason;
-  std::string crash;  // the gist of its last words, if it ended by itself with no verdict
+  std::string gist;  // of a refusal or a crash, or the link to the rule that the test breaks
 
   bool has_verdict() const { return verdict.find(' ') == std::string::npos; }
+  bool is_refusal() const { return verdict == kInvalid || verdict == "REJECTED"; }
 };
 
 Answer answer_of(const Ended& ended) {
@@ -70,20 +75,32 @@ Answer outcome_of(const Ended& ended, const std::string& path) {
   return answer;
 }
 
+Answer refusal_of(const InvalidProgram& error, std::string_view verdict) {
+  return {std::string(verdict), "", format_diagnostics(*error.source, error.errors, {.at_most = 1}),
+          rule_link(error.errors.front().rule)};
+}
+
 std::string what_it_did(const Answer& answer) {
-  return answer.crash.empty() ? answer.verdict : answer.verdict + ": " + answer.crash;
+  return answer.gist.empty() ? answer.verdict : answer.verdict + ": " + answer.gist;
 }
 
 class Grader {
  public:
-  Grader(const Input& test, const JudgeOptions& options)
-      : test_(test), options_(options), directives_(read_directives(test.bytes)), folder_(test) {
+  Grader(const Input& test, JudgeOptions options)
+      : test_(test),
+        options_(std::move(options)),
+        directives_(read_directives(test.bytes)),
+        folder_(test) {
+    options_.seconds *= directives_.seconds / kUsualSeconds;
     try {
       program_ = read_program(test);
       header_ = program_->header;
     } catch (const InvalidProgram& error) {
-      why_invalid_ = format_diagnostics(*error.source, error.errors, {.at_most = 1});
+      refusal_ = refusal_of(error, kInvalid);
       header_ = error.source->header;
+    }
+    if (absl::StrContains(refusal_.reason, "--fetch")) {
+      skip("its data has not been downloaded: `mlc.sh check --fetch` does that");
     }
   }
 
@@ -134,21 +151,20 @@ class Grader {
     const bool wants_outcome = kind == TestKind::Run && has_outcomes();
     Ended ended = call(command, wants_outcome ? "" : spelling(kind), path);
     Answer answer = wants_outcome ? outcome_of(ended, path) : answer_of(ended);
-    if (!answer.has_verdict() && !ended.was_stopped()) {
-      answer.crash = gist_of_crash(ended.errors, test_.bytes);
-    }
+    if (answer.is_refusal() || (!answer.has_verdict() && !ended.was_stopped()))
+      answer.gist = gist_of(ended.errors, test_.bytes, answer.is_refusal() ? "invalid: " : "");
     if (output != nullptr) *output = std::move(ended.output);
     return answer;
   }
 
-  Answer validity() const { return {std::string(program_ ? kPass : kInvalid), "", why_invalid_}; }
+  Answer validity() const { return program_ ? Answer{std::string(kPass)} : refusal_; }
 
   Answer interpret() const {
     if (!program_) return validity();
     const Verdict verdict = Interpreter(*program_).check_asserts({.max_steps = options_.max_steps});
     if (verdict.holds()) return {std::string(kPass)};
     if (verdict.kind == Verdict::Kind::Error)
-      return {std::string(kInvalid), "", verdict.explanation};
+      return {std::string(kInvalid), "", verdict.explanation, rule_link(rule::kRuntimeErrors)};
     return {std::string(kAssertFail), "%" + verdict.name, verdict.explanation};
   }
 
@@ -156,9 +172,9 @@ class Grader {
     try {
       read_test_file(test_);
     } catch (const OverBudget& error) {
-      return {"OVERBUDGET", "", error.what()};
+      return refusal_of(error, "OVERBUDGET");
     } catch (const InvalidProgram& error) {
-      return {"REJECTED", "", error.what()};
+      return refusal_of(error, "REJECTED");
     }
     const Answer answer = interpret();
     return {answer.verdict == kPass ? "MATCH" : "MISMATCH", "", answer.reason};
@@ -176,8 +192,10 @@ class Grader {
     };
     const std::string reasons = side("the reference", expected) + side("the compiler", found);
     if (found.verdict != expected.verdict) {
-      fail(fmt::format("{}: expected {}, {} {}", spelling(kind), expected.verdict,
-                       found.has_verdict() ? "got" : "but it", what_it_did(found)),
+      const bool names_rule = found.gist.empty() && !expected.gist.empty();
+      fail(fmt::format("{}: expected {}, {} {}{}", spelling(kind), expected.verdict,
+                       found.has_verdict() ? "got" : "but it", what_it_did(found),
+                       names_rule ? " (" + expected.gist + ")" : ""),
            reasons);
     }
     if (expected.verdict == kAssertFail && found.failed_asserts != expected.failed_asserts) {
@@ -203,7 +221,8 @@ class Grader {
       if (simplified.out == kNoNode) fail("simplify: the output has no %out", shortened(text));
       return simplified;
     } catch (const InvalidProgram& error) {
-      fail("simplify: the output is not valid", format_diagnostics(*error.source, error.errors));
+      fail("simplify: the output is not valid: " + gist_of(error.what(), text),
+           format_diagnostics(*error.source, error.errors));
     }
   }
 
@@ -233,9 +252,10 @@ class Grader {
       if (errors.empty() && source->find("out") != kNoStatement) limit = count_written_ops(*source);
     }
     if (const size_t ops = count_written_ops(*simplified.source); ops > limit) {
-      fail(
-          "simplify: too many ops are left",
-          fmt::format("{} ops, and the limit is {}\nthe output:\n{}", ops, limit, shortened(text)));
+      const MissedRewrites missed = missed_in(copy_of(simplified));
+      fail("simplify: too many ops are left" + missed.as_cause,
+           fmt::format("{} ops, and the limit is {}\nthe output:\n{}{}", ops, limit,
+                       shortened(text), missed.lines));
     }
   }
 
@@ -251,17 +271,23 @@ class Grader {
     std::string of_oracle;
     const Answer expected = has_oracle() ? ask_oracle(TestKind::Render, &of_oracle) : validity();
     std::vector<Tensor> buffers;
-    if (expected.verdict == kPass && program_) {
+    if (expected.verdict == kPass && program_ && !directives_.speed && !directives_.threshold) {
       buffers =
           has_oracle() ? buffers_of_oracle(of_oracle) : interpreted_buffers(*program_, options_);
     }
     const std::string code = expect(TestKind::Render, expected);
     if (expected.verdict != kPass || !program_) return;
+    if (directives_.speed)
+      return check_speed(code, of_oracle, *program_, *directives_.speed, options_);
 
     if (const size_t limit = directives_.max_bytes.value_or(kGraderMaxBytes); code.size() > limit) {
       fail("the C is too long", fmt::format("{} bytes, and the limit is {}", code.size(), limit));
     }
     check_words(code, *program_);
+    if (directives_.threshold) {
+      const GuardedKernel kernel(code, *program_, {"-O2"}, options_);
+      return check_threshold(*program_, *directives_.threshold, kernel.run(2 * options_.seconds));
+    }
     for (const char* level : kOptimizationLevels) {
       const GuardedKernel kernel(code, *program_, {level}, options_);
       compare_buffers(*program_, buffers, kernel.run(options_.seconds));
@@ -289,12 +315,12 @@ class Grader {
   }
 
   const Input& test_;
-  const JudgeOptions& options_;
+  JudgeOptions options_;
   Directives directives_;
   TestFolder folder_;
   Header header_;
   std::optional<Program> program_;
-  std::string why_invalid_;
+  Answer refusal_;
 };
 
 }  // namespace
@@ -306,6 +332,7 @@ void check_contract(const Input& test, const JudgeOptions& options) {
   } catch (Finding& finding) {
     // The copy will be gone by the time that anyone reads this.
     absl::StrReplaceAll({{grader.test_path(), "case.uir"}}, &finding.details);
+    if (finding.failed()) finding.details += suspects_for(test, finding);
     throw;
   } catch (const OutOfSteps&) {
     skip("it runs too long for the interpreter");

@@ -1,7 +1,6 @@
 #include "dev/grade/excerpts.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -37,13 +36,16 @@ bool names_a_statement(std::string_view word, std::string_view test) {
 // Without its %, a name counts only in quotes: `%a` must not hide the English word.
 bool varies(std::string_view word, bool is_quoted, std::string_view test) {
   const bool has_digit = word.find_first_of("0123456789") != std::string_view::npos;
-  if (is_op(word)) return false;
-  if (word.find_first_of("%/") != std::string_view::npos) return true;
-  if (has_digit && std::isalpha(word[0]) == 0) return true;
-  return (is_quoted || has_digit) && names_a_statement(word, test);
+  if (is_op(word) || parse_dtype(word)) return false;
+  if (has_digit || word.find_first_of("%/") != std::string_view::npos) return true;
+  return is_quoted && names_a_statement(word, test);
 }
 
-std::string_view last_line(std::string_view text) {
+std::string_view line_to_quote(std::string_view text, std::string_view label) {
+  if (const size_t at = text.find(label); !label.empty() && at != std::string_view::npos) {
+    text.remove_prefix(at + label.size());
+    return text.substr(0, text.find_first_of("\r\n"));
+  }
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   return text.substr(text.rfind('\n') + 1);
 }
@@ -82,12 +84,14 @@ std::string sanitizer_report(const std::string& errors, std::string_view file,
   return "this C compiler cannot say where: try GCC";
 }
 
-std::string gist_of_crash(std::string_view errors, std::string_view test) {
+std::string gist_of(std::string_view errors, std::string_view test, std::string_view label) {
   std::string gist;
-  for (std::string_view rest = last_line(errors); !rest.empty() && gist.size() <= kLongestGist;) {
+  std::string_view rest = line_to_quote(errors, label);
+  while (!rest.empty() && gist.size() <= kLongestGist) {
     const size_t length = std::ranges::find_if_not(rest, is_word_char) - rest.begin();
     const std::string_view word = rest.substr(0, std::max<size_t>(length, 1));
-    const bool is_quoted = gist.ends_with('\'') || gist.ends_with('"') || gist.ends_with('`');
+    const bool is_quoted =
+        gist.ends_with('\'') || gist.ends_with('"') || gist.ends_with('`') || gist.ends_with("‘");
     gist += varies(word, is_quoted, test) ? "_" : word;
     rest.remove_prefix(word.size());
   }

@@ -16,8 +16,9 @@ std::string quoted_lines(const std::string& text);
 std::string sanitizer_report(const std::string& errors, std::string_view file,
                              const std::string& code);
 
-// The last line of `errors`, with `_` for each number, path, and name of a statement of `test`.
-// So it tells one crash from another, and stays the same while the test shrinks.
-std::string gist_of_crash(std::string_view errors, std::string_view test);
+// What follows the first `label` in `errors`, to the end of its line, or else the last line. It has
+// `_` for each number, path, and name of a statement of `test`. So it tells one complaint from
+// another, and stays the same while the test shrinks.
+std::string gist_of(std::string_view errors, std::string_view test, std::string_view label = "");
 
 }  // namespace uir

@@ -3,6 +3,7 @@
 
 #include <sys/prctl.h>
 
+#include <chrono>
 #include <csignal>
 #include <utility>
 
@@ -14,6 +15,7 @@
 #include "ir/evaluate.h"
 #include "lang/data/elements.h"
 #include "lang/text/print.h"
+#include "lang/text/source.h"
 #include "run/native/loaded_kernel.h"
 #include "support/files.h"
 
@@ -25,6 +27,7 @@ constexpr double kBuildPatience = 6;  // times the limit for one command
 // What the child leaves for its parent, however it ends.
 struct Trace {
   bool has_returned;
+  double seconds;  // of the first call
   uintptr_t fault_address;
 };
 
@@ -59,6 +62,7 @@ class Calls {
     return run_child([&] { return in_child(library); }, seconds);
   }
   bool have_returned() const { return trace()->has_returned; }
+  double seconds() const { return trace()->seconds; }
 
   std::vector<Tensor> contents() const {
     std::vector<Tensor> tensors;
@@ -103,7 +107,10 @@ class Calls {
     for (size_t i = 0; i < buffers_.size(); ++i) {
       if (!program_.graph.buffer(node(i)).marks.is_constant) pointers.push_back(buffers_[i].data());
     }
+    const auto start = std::chrono::steady_clock::now();
     kernel(std::span(pointers).first(pointers.size() / 2));
+    trace()->seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     kernel(std::span(pointers).last(pointers.size() / 2));
     trace()->has_returned = true;
     return 0;
@@ -133,9 +140,13 @@ GuardedKernel::GuardedKernel(std::string code, const Program& program,
   write_file(path("kernel.c"), with_adapter(code_, program.parameters().size()));
   const Ended built = build(path("kernel.so"), {"-fsanitize-undefined-trap-on-error"});
   if (built.exited(0)) return;
-  fail("the C does not build",
-       fmt::format("the C compiler {}\n{}", built.describe(),
-                   shortened(absl::StrReplaceAll(built.errors, {{path(""), ""}}))));
+  const std::string errors = absl::StrReplaceAll(built.errors, {{path(""), ""}});
+  fail("the C does not build: " + gist(errors, "error: "),
+       fmt::format("the C compiler {}\n{}", built.describe(), shortened(errors)));
+}
+
+std::string GuardedKernel::gist(const std::string& errors, std::string_view label) const {
+  return gist_of(errors, program_.source ? program_.source->text : "", label);
 }
 
 Ended GuardedKernel::build(const std::string& library,
@@ -160,15 +171,17 @@ std::string GuardedKernel::explain_trap(double seconds, const RunInputs& inputs)
   return sanitizer_report(absl::StrReplaceAll(ended.errors, {{path(""), ""}}), "kernel.c", code_);
 }
 
-std::vector<Tensor> GuardedKernel::run(double seconds, const RunInputs& inputs) const {
+GuardedKernel::Timed GuardedKernel::time(double seconds, const RunInputs& inputs) const {
   const Calls calls(program_, inputs);
   const Ended ended = calls.make(path("kernel.so"), seconds);
-  if (calls.have_returned()) return calls.contents();
+  if (calls.have_returned()) return {calls.contents(), calls.seconds()};
   if (ended.was_killed_by(SIGSEGV) || ended.was_killed_by(SIGBUS)) {
     fail("the kernel goes outside its memory", calls.stray_access());
   }
   if (ended.was_killed_by(SIGILL) || ended.was_killed_by(SIGTRAP)) {
-    fail("the kernel has undefined behaviour", explain_trap(seconds, inputs));
+    const std::string report = explain_trap(seconds, inputs);
+    const std::string cause = gist(report, "runtime error: ");
+    fail("the kernel has undefined behaviour: " + cause.substr(0, cause.find(':')), report);
   }
   const std::string missing = after_label(ended.errors, "undefined symbol: ");
   if (!missing.empty()) fail(fmt::format("the C does not define `{}`", missing));

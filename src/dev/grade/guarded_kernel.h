@@ -23,10 +23,18 @@ class GuardedKernel {
 
   // Calls it twice in a child: first with each buffer's end against an unreadable page, then with
   // its start. Returns the buffers that the first call left, followed by those of the second.
-  std::vector<Tensor> run(double seconds, const RunInputs& inputs = {}) const;
+  std::vector<Tensor> run(double seconds, const RunInputs& inputs = {}) const {
+    return time(seconds, inputs).buffers;
+  }
+  struct Timed {
+    std::vector<Tensor> buffers;
+    double seconds;  // of the first call
+  };
+  Timed time(double seconds, const RunInputs& inputs = {}) const;
 
  private:
   Ended build(const std::string& library, const std::vector<std::string>& checks) const;
+  std::string gist(const std::string& errors, std::string_view label) const;
   std::string explain_trap(double seconds, const RunInputs& inputs) const;
   std::string path(const std::string& name) const { return folder_.path() + "/" + name; }
 

@@ -28,10 +28,10 @@ struct JudgeOptions {
   std::string compiler;  // shell words, like `oracle`
   std::string oracle;
   Route route;
-  std::optional<TestKind> kind;  // overrides the test's opening comment
-  std::string cc;                // empty for $CC
-  std::string cxx;               // for the CUDA emulator; empty for $CXX
-  double seconds = 10;           // for each command
+  std::optional<TestKind> kind;    // overrides the test's opening comment
+  std::string cc;                  // empty for $CC
+  std::string cxx;                 // for the CUDA emulator; empty for $CXX
+  double seconds = kUsualSeconds;  // for each command
   uint64_t max_steps = 2'000'000'000;
 };
 

@@ -9,6 +9,13 @@
 namespace uir {
 namespace {
 
+constexpr const char* kOnFor =
+    "this program has no range, no op on tensors, no rank above 1 and no vector of more than 32\n"
+    "elements, so its C must be straight-line: write each element out, and zero an alloc with = "
+    "{0}";
+constexpr const char* kOnOthers =
+    "the only loop that is ever allowed is `for`, and nothing is allocated";
+
 // The length of the comment, quoted text, word or other character that `code` starts with.
 size_t token_length(std::string_view code) {
   if (code.starts_with("//")) return code.find('\n');
@@ -34,7 +41,8 @@ void check_words(std::string_view code, const Program& program) {
   if (!may_use_loops(program.graph)) banned.insert("for");
   while (!code.empty()) {
     const std::string_view token = code.substr(0, token_length(code));
-    if (banned.contains(token)) fail(fmt::format("the C may not contain `{}`", token));
+    if (banned.contains(token))
+      fail(fmt::format("the C may not contain `{}`", token), token == "for" ? kOnFor : kOnOthers);
     code.remove_prefix(token.size());
   }
 }
@@ -62,6 +70,24 @@ void compare_buffers(const Program& program, const std::vector<Tensor>& expected
          fmt::format("%{}[{}]: expected {}, got {}", source_name(program, buffer), at,
                      with_bits(wanted[at]), with_bits(found[at])));
   }
+}
+
+void check_threshold(const Program& program, const Directives::Threshold& threshold,
+                     const std::vector<Tensor>& buffers) {
+  for (size_t i = 0; i < program.buffers.size(); ++i) {
+    const Node& buffer = program.graph[program.buffers[i]];
+    if (program.graph.buffer(buffer).slot != threshold.slot) continue;
+    const Tensor& found = buffers[i];
+    // An f32 of 0.9 is below the double 0.9, and must still reach it.
+    if (found.dtype == DType::F32 ? found.floats()[0] >= static_cast<float>(threshold.least)
+                                  : found[0].as_i32() >= threshold.least) {
+      return;
+    }
+    fail("the kernel's result is too low",
+         fmt::format("%{}[0] is {}, and must be at least {}", source_name(program, buffer.origin),
+                     to_text(found[0]), threshold.least));
+  }
+  skip("its `render check:` names a slot that no buffer has");
 }
 
 }  // namespace uir

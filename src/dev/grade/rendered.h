@@ -20,4 +20,7 @@ std::vector<Tensor> interpreted_buffers(const Program& program, const JudgeOptio
 void compare_buffers(const Program& program, const std::vector<Tensor>& expected,
                      const std::vector<Tensor>& of_both_calls, double tolerance = 0);
 
+void check_threshold(const Program& program, const Directives::Threshold& threshold,
+                     const std::vector<Tensor>& buffers);
+
 }  // namespace uir

@@ -45,7 +45,7 @@ void check_cuda_test(const std::string& code, const Program& program, const Dire
                      const JudgeOptions& options) {
   failing_on_faults([&] {
     const EmulatedKernel kernel(code, program, emulator_options(options, /*keeps_contract=*/true));
-    if (test.is_about_speed) throw Finding{.summary = "only built: a test of speed needs a GPU"};
+    if (test.speed) throw Finding{.summary = "only built: a test of speed needs a GPU"};
     const uint64_t copied = compare_run(kernel, program, options, 0);
     if (copied <= test.max_copied.value_or(SIZE_MAX)) return;
     fail("UIR_COPY moves too much: copy in only the shards, and copy back only the written ones",

@@ -16,9 +16,13 @@
 #include "dev/draft/edits.h"
 #include "dev/draft/op_limit.h"
 #include "dev/draft/test_kind.h"
+#include "dev/draft/week.h"
 #include "dev/reduce/moves.h"
+#include "ir/copy.h"
 #include "lang/check/check.h"
 #include "lang/text/words.h"
+#include "loops/simplify/live_ops.h"
+#include "loops/simplify/simplify.h"
 
 namespace uir {
 namespace {
@@ -73,6 +77,14 @@ bool only_forbids_growth(const Program& program) {
   return stated && stated == growth_limit_of(program);
 }
 
+// So a candidate has to stay within reach of that claim, or any compiler would fail it.
+bool can_meet_limit(const Program& program) {
+  const std::optional<size_t> stated = read_directives(program.source->text).max_ops;
+  if (!stated || !growth_limit_of(program)) return true;
+  const Program simplified = simplify(copy_of(program), {.only_out = true});
+  return std::cmp_less_equal(count_ops(simplified.graph, {&simplified.out, 1}), *stated);
+}
+
 void restate_limit(Draft& draft, const Program& program) {
   const std::optional<size_t> stated = read_directives(draft.opening).max_ops;
   const std::optional<size_t> limit = growth_limit_of(program);
@@ -118,7 +130,9 @@ class Reducer {
   // False if the bug depends on spacing or comments, which a draft does not keep.
   bool by_statements(const Program& program) {
     asserts_hold_ = holds(program);
+    last_week_ = first_week_of(program);
     limit_follows_ = only_forbids_growth(program);
+    keeps_within_limit_ = !limit_follows_ && can_meet_limit(program);
     const bool is_for_cuda = read_directives(program.source->text).kind == TestKind::RenderCuda;
     keeps_kernel_form_ = is_for_cuda && why_not_kernel_form(program).empty();
     copy_limit_follows_ = has_usual_copy_limit(program);
@@ -181,7 +195,8 @@ class Reducer {
     if (weight_of(draft) >= weight_ || !is_new(to_text(draft))) return false;
     std::optional<Program> program = settled(draft);
     const auto weight = weight_of(draft);
-    if (!program || weight >= weight_) return false;
+    if (!program || weight >= weight_ || first_week_of(*program) > last_week_) return false;
+    if (keeps_within_limit_ && !can_meet_limit(*program)) return false;
     if (keeps_kernel_form_ && !why_not_kernel_form(*program).empty()) return false;
     if (limit_follows_) restate_limit(draft, *program);
     if (copy_limit_follows_) restate_copy_limit(draft, *program);
@@ -223,7 +238,9 @@ class Reducer {
   std::shared_ptr<const Specimen> best_;
   std::pair<size_t, double> weight_{SIZE_MAX, 0};
   bool asserts_hold_ = false;
+  int last_week_ = 1;
   bool limit_follows_ = false;
+  bool keeps_within_limit_ = false;
   bool keeps_kernel_form_ = false;
   bool copy_limit_follows_ = false;
   std::unordered_set<size_t> tried_;

@@ -1,7 +1,7 @@
 // Shrinks a program for as long as it still shows a bug.
 //
-// A valid program stays valid, and if its asserts held they keep holding. A test of render-cuda
-// stays in kernel form. An invalid program can only lose lines.
+// A valid program stays valid and gains nothing from a later week, and if its asserts held they
+// keep holding. A test of render-cuda stays in kernel form. An invalid program can only lose lines.
 #pragma once
 
 #include <functional>

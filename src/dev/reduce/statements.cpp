@@ -2,10 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "dev/draft/edits.h"
+#include "dev/draft/author.h"
 #include "dev/reduce/moves.h"
-#include "lang/text/print.h"
-#include "lang/text/words.h"
 
 namespace uir {
 namespace {
@@ -28,46 +26,6 @@ bool is_replaceable(const Specimen& specimen, size_t i) {
 bool same_type(const Node& a, const Node& b) {
   return a.dtype == b.dtype && same_shape(a.shape, b.shape) && is_memory(a.op) == is_memory(b.op);
 }
-
-// Writes statements in either dialect. Each function returns the new statement's name.
-class Author {
- public:
-  explicit Author(const Specimen& specimen)
-      : names(specimen.draft()), is_classic_(specimen.draft().header.dialect == Dialect::Classic) {
-    for (const NodeId id : specimen.program().buffers) {
-      slots_.insert(specimen.program().graph.buffer(specimen.program().graph[id]).slot);
-    }
-  }
-
-  Word add(Op op, std::vector<Word> words) {
-    lines.push_back({names.next("%t"), op, std::move(words)});
-    return {lines.back().name};
-  }
-  Word shaped(Op op, std::vector<Word> words, Dims shape) {
-    words.push_back(list(op));
-    for (const int64_t extent : shape) words.back().items.push_back({std::to_string(extent)});
-    return add(op, std::move(words));
-  }
-  Word buffer(DType dtype, int64_t size, const Bits& data = {}) {
-    std::vector<Word> words{{std::to_string(size)}};
-    if (!data.empty()) words.push_back(list(Op::Buffer));
-    for (const uint32_t bits : data) words.back().items.push_back({to_text(Scalar{dtype, bits})});
-    size_t slot = 0;
-    while (!slots_.insert(std::to_string(slot)).second) ++slot;
-    words.push_back({.text = std::string(spelling(dtype)), .key = Key::Dtype});
-    words.push_back({.text = std::to_string(slot), .key = Key::Slot});
-    return add(Op::Buffer, std::move(words));
-  }
-
-  FreshNames names;
-  std::vector<Line> lines;
-
- private:
-  Word list(Op op) const { return {.key = is_classic_ ? list_key(op) : Key::None}; }
-
-  bool is_classic_;
-  Names slots_;
-};
 
 Draft without(const Specimen& specimen, const Lines& lines) {
   Names doomed;
@@ -111,7 +69,7 @@ Draft by_value(const Specimen& specimen, const Lines& lines) {
   Lines needed = lines;
   std::erase_if(needed, [&](size_t i) { return !used.contains(specimen.line(i).name); });
 
-  Author author(specimen);
+  Author author(specimen.draft());
   Replacements replacements;
   const std::vector<std::optional<Tensor>> values = specimen.values(needed);
   for (size_t k = 0; k < needed.size(); ++k) {
@@ -164,7 +122,7 @@ BulkMove by_counter(size_t nth) {
            counter_for(specimen, i);
   };
   const auto apply = [=](const Specimen& specimen, const Lines& lines) {
-    Author author(specimen);
+    Author author(specimen.draft());
     Replacements replacements;
     for (const size_t i : lines) {
       const DType dtype = specimen.node(i)->dtype;
@@ -204,14 +162,14 @@ Draft unlooped(const Specimen& specimen, const Lines& ends) {
   return replaced(specimen, std::move(replacements));
 }
 
-// The lines that `root` uses, and itself. The bodies of calls are left out unless asked for.
-std::vector<bool> cone_of(const Specimen& specimen, size_t root, bool with_bodies) {
+// The lines that `root` uses, and itself, without the bodies of other calls.
+std::vector<bool> lines_of_body(const Specimen& specimen, size_t root) {
   std::vector<bool> reached(root + 1);
   reached[root] = true;
   for (size_t i = root + 1; i-- > 0;) {
     if (!reached[i]) continue;
     const Line& line = specimen.line(i);
-    auto words = std::span(line.words).subspan(line.op == Op::Call && !with_bodies ? 1 : 0);
+    auto words = std::span(line.words).subspan(line.op == Op::Call ? 1 : 0);
     for_each_word(words, [&](const Word& word) {
       if (word.is_name()) reached[specimen.line_of(word)] = true;
     });
@@ -221,7 +179,7 @@ std::vector<bool> cone_of(const Specimen& specimen, size_t root, bool with_bodie
 
 Replacement inlined(const Specimen& specimen, const Line& call, FreshNames& names) {
   if (!call.words.front().is_name()) return {call.words.front()};
-  const std::vector<bool> body = cone_of(specimen, specimen.line_of(call.words.front()), false);
+  const std::vector<bool> body = lines_of_body(specimen, specimen.line_of(call.words.front()));
   std::map<std::string, Word> copies;
   Replacement result;
   for (size_t i = 0; i < body.size(); ++i) {
@@ -255,13 +213,6 @@ auto is_a(Op op) {
   };
 }
 
-void store_in_new_buffer(Word value, const Node& node, Author& author) {
-  const Word buffer = author.buffer(node.dtype, node.size());
-  const Word place = node.is_scalar() ? author.shaped(Op::View, {buffer, {"0"}}, {}) : buffer;
-  if (node.shape.size() > 1) value = author.shaped(Op::Reshape, {value}, Shape{node.size()});
-  author.add(Op::After, {buffer, author.add(Op::Store, {place, value})});
-}
-
 }  // namespace
 
 const std::vector<BulkMove>& bulk_moves() {
@@ -287,13 +238,8 @@ const std::vector<BulkMove>& bulk_moves() {
 bool focus_on(const Specimen& specimen, size_t line, const Offer& offer) {
   if (!specimen.is_value(line) || specimen.line(line).op == Op::Const) return false;
   const Program& program = specimen.program();
-  const std::vector<bool> kept = cone_of(specimen, line, true);
   const auto offer_with = [&](const std::vector<Line>& added, bool is_out) {
-    Draft draft = specimen.draft();
-    std::erase_if(draft.lines, [&](const Line& one) {
-      const size_t i = specimen.line_of({one.name});
-      return i > line || !kept[i];
-    });
+    Draft draft = cone_of(specimen.draft(), specimen.line(line).name);
     if (is_out) draft.lines.back().name = kOutName;
     draft.lines.insert(draft.lines.end(), added.begin(), added.end());
     return offer(std::move(draft));
@@ -301,16 +247,15 @@ bool focus_on(const Specimen& specimen, size_t line, const Offer& offer) {
   const Word value{specimen.line(line).name};
   if (program.out != kNoNode && offer_with({}, true)) return true;
   if (!program.asserts.empty()) {
-    Author author(specimen);
+    Author author(specimen.draft());
     if (const std::optional<Tensor> expected = specimen.values({line}).front()) {
-      Replacement spelled = spell(*expected, author.names);
-      spelled.lines.push_back({author.names.next("%ok"), Op::Assert, {value, spelled.word}});
-      if (offer_with(spelled.lines, false)) return true;
+      author.assert_equal(value, *expected);
+      if (offer_with(author.lines, false)) return true;
     }
   }
   if (program.buffers.empty()) return false;
-  Author author(specimen);
-  store_in_new_buffer(value, *specimen.node(line), author);
+  Author author(specimen.draft());
+  author.store_in_new_buffer(value, *specimen.node(line));
   return offer_with(author.lines, false);
 }
 

@@ -65,12 +65,6 @@ std::string_view label_of(Severity severity) {
   return "invalid:";
 }
 
-std::string rule_link(std::string_view broken_rule) {
-  std::string anchor(broken_rule);
-  std::ranges::replace(anchor, ' ', '-');
-  return "docs/language.md#" + anchor;
-}
-
 class Formatter {
  public:
   Formatter(const Source& source, bool color) : source_(source), color_(color) {}
@@ -226,6 +220,12 @@ std::string format_listing(const Source& source, std::span<const Diagnostic> dia
     return annotation;
   };
   return print_source(source, {.as_listing = true, .annotate = annotate});
+}
+
+std::string rule_link(std::string_view broken_rule) {
+  std::string anchor(broken_rule);
+  std::ranges::replace(anchor, ' ', '-');
+  return "docs/language.md#" + anchor;
 }
 
 std::string location_of(const Source& source, StatementId statement) {

@@ -69,6 +69,9 @@ std::string format_diagnostics(const Source& source, std::span<const Diagnostic>
 std::string format_listing(const Source& source, std::span<const Diagnostic> diagnostics,
                            const Annotator& also = nullptr);
 
+// Where the manual states a rule of lang/text/rules.h.
+std::string rule_link(std::string_view broken_rule);
+
 // FILE:LINE in the user's file.
 std::string location_of(const Source& source, StatementId statement);
 
