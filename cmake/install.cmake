@@ -35,7 +35,7 @@ install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR DEB TGZ)
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Compiler from the .uir tensor IR to fast, exact C")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Compiler from ONNX and the .uir tensor IR to fast, exact C and CUDA")
 set(CPACK_PACKAGE_DESCRIPTION
   "A pipe of small tools that check, simplify, tile and run .uir programs, and write them as C11.")
 set(CPACK_PACKAGE_CONTACT "The uir authors")

@@ -40,8 +40,50 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
 }
 
 @test "mlc.sh keeps the grader's contract on random programs, valid or not" {
-  fuzz --compiler mlc.sh --count 10
-  fuzz --compiler 'mlc.sh --dialect=10-411 --week=1' --dialect=10-411 --week=1 --count 10
+  fuzz --compiler mlc.sh --seed 0 --count 10
+  fuzz --compiler 'mlc.sh --dialect=10-411 --week=1' --dialect=10-411 --week=1 --seed 0 --count 10
+}
+
+@test "mlc.sh passes every trap, in both dialects" {
+  for flags in --week=10 '--week=10 --dialect=10-411' '--week=1 --dialect=10-411'; do
+    read -ra words <<<"$flags"
+    rm -rf traps && uir-gen "${words[@]}" --traps=traps
+    run -0 uir-grade "${words[@]}" --timeout 300 --compiler "mlc.sh $flags" traps
+    [[ ${lines[-1]} == [2-9]??' passed, 0 failed, 0 skipped' ]]
+  done
+}
+
+@test "each trap's rule is a heading of the manual" {
+  uir-gen --week=10 --traps=classic
+  uir-gen --week=10 --dialect=10-411 --traps=official
+  uir-gen --week=1 --dialect=10-411 --traps=first
+  grep -rh '^# rule: ' . | sort -u >links
+  (($(wc -l <links) > 20))
+  while IFS='#' read -r page anchor; do
+    grep -qix "##* ${anchor//-/[-, ]*}" "$ROOT/$page"
+  done < <(cut -d ' ' -f 3 links)
+}
+
+@test "a false rewrite is caught by a trap, whose report names the mistake and the rule" {
+  run -1 uir-fuzz --compiler 'sed -Ei "s/= mul %x 0\.0$/= const 0.0/" "$1"; mlc.sh' --week 1 \
+    --kind simplify --max-failures 1 --timeout 300
+  contains "$output" "likely mistake: x * 0.0 is not 0.0"
+  grep -qx 'rule: docs/language.md#elementwise-ops' failures/trap-week1-*.txt
+  (($(grep -c '^%' failures/*.uir) == 2))
+}
+
+@test "a trap that catches a mistake of an earlier week does not blame its own" {
+  run -1 uir-fuzz --compiler 'sed -i "s/= mul /= add /" "$1"; mlc.sh' --week 2 --kind run --max-failures 1 --timeout 300
+  contains "$output" "trap week2-"
+  contains "$output" "likely mistake: i32 arithmetic wraps"
+  grep -qx '# rule: docs/language.md#elementwise-ops' failures/*.uir
+}
+
+@test "a trap that hangs the compiler is saved as it is" {
+  run -1 uir-fuzz --compiler 'sleep 1000; :' --week 2 --timeout 0.2 --max-failures 1 -j1
+  contains "$output" "ran out of time"
+  uir-gen --week 2 --traps=traps
+  cmp failures/trap-week2-1.uir traps/week2/week2-1.uir
 }
 
 @test "a floored div is found, shrunk to three statements or fewer, and reported" {
@@ -56,19 +98,19 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
 }
 
 @test "one bug is saved once" {
-  run -1 uir-fuzz --compiler 'exit 3; :' --week 1 --kind simplify --count 30 --jobs 1
+  run -1 uir-fuzz --compiler 'exit 3; :' --week 1 --kind simplify --seed 0 --count 30 --jobs 1
   contains "$output" "0 passed, 30 failed, 0 skipped; 1 saved"
 }
 
 @test "two bugs with one symptom are both saved" {
   run -1 uir-fuzz --compiler 'sed -i "s/= max /= add /; s/= shl /= mul /" "$1"; mlc.sh' \
-    --week 1 --kind simplify --count 150 --jobs 1
+    --week 1 --kind simplify --seed 0 --count 150 --jobs 1
   grep -q '^ops: .*max' failures/*.txt
   grep -q '^ops: .*shl' failures/*.txt
 }
 
 @test "a program that is left as it is meets uir-gen's max_ops" {
-  run -0 fuzz --compiler 'cat "$1"; :' --kind simplify --count 100
+  run -0 fuzz --compiler 'cat "$1"; :' --kind simplify --seed 0 --count 100
 }
 
 @test "uir-gen gives the same bytes for a seed, whatever built it" {

@@ -266,3 +266,80 @@ END
   mlc.sh render --target=cuda --name=dot "$ROOT/examples/dot.uir" -o dot.cu
   uir-equiv --pass=emit-c --name=dot "$ROOT/examples/dot.uir" dot.cu
 }
+
+@test "a simplifier that changes nothing is told what it missed" {
+  printf '%s\n' '# simplify: max_ops=0' '%x = param 0 dtype=i32' '%y = mul %x 1' '%out = add %y 0' >t.uir
+  run -1 uir-grade --compiler 'cat "$1"; :' t.uir
+  contains "$output" "it missed mul-one: (mul %x 1) => %x"
+  contains "$output" "it missed add-zero"
+}
+
+@test "a failure names the rule and the likely mistake, by the symptom or by the ops" {
+  floors_div
+  printf '%s\n' '%q = div -7 2' '%ok = assert %q -3' >div.uir
+  run -1 uir-grade --compiler ./floors div.uir
+  contains "$output" $'negative quotient, or a rewrite that ignores it\n  rule: docs/language.md#elementwise-ops'
+  printf '%s\n' '%m = alloc 2 dtype=i32' '%v = shrink %m 2 shape=[]' >past.uir
+  run -1 uir-grade --compiler true past.uir
+  contains "$output" "expected invalid, got pass (docs/language.md#bounds)"
+  CC=gcc grade_c 'y[0] = (int)x[0] + 2147483647;'
+  contains "$output" "likely mistake: i32 wraps"
+}
+
+@test "the ban on for says when it applies" {
+  echo '%x = buffer 2 dtype=i32 slot=0' >flat.uir
+  echo 'void kernel(int *x) { for (;;) break; }' >kernel.c && prints kernel.c
+  run -1 uir-grade --compiler ./prints flat.uir
+  contains "$output" $'may not contain `for`\n  this program has no range'
+}
+
+@test "--week skips later tests, by their folder or else their ops, and sums up by week" {
+  mkdir -p tests/week{1,2,10} tests/mine
+  for week in 1 2 10; do echo '%ok = assert 1 1' >"tests/week$week/t.uir"; done
+  printf '%s\n' '%i = range 2' '%ok = assert 1 2' >tests/mine/loop.uir
+  run -0 uir-grade --week 2 --compiler true tests
+  expect_stdout "week 1: 1 passed, 0 failed, 0 skipped
+week 2: 1 passed, 0 failed, 0 skipped
+week 3: 0 passed, 0 failed, 1 skipped
+week 10: 0 passed, 0 failed, 1 skipped
+2 passed, 0 failed, 2 skipped"
+  run -1 uir-grade --compiler true tests
+}
+
+@test "render check: compares one element with its threshold, and no bits" {
+  render_test
+  echo 'void kernel(float *x, float *y) { y[0] = 0.9f; }' >kernel.c && prints kernel.c
+  sed -i '1s/.*/# render check: slot 1 >= 0.9/' shift.uir
+  uir-grade --timeout 300 --compiler ./prints shift.uir
+  sed -i '1s/0.9/0.91/' shift.uir
+  run -1 uir-grade --timeout 300 --compiler ./prints shift.uir
+  contains "$output" "%y[0] is 0.9, and must be at least 0.91"
+}
+
+@test "time: scales the limit on each command" {
+  printf '%s\n' '# expect: pass' '# time: 0.1' '%ok = assert 1 1' >t.uir
+  run -1 uir-grade --compiler 'sleep 1; :' t.uir
+  contains "$output" "ran out of time"
+  sed -i 's/0\.1/30000/' t.uir
+  uir-grade --timeout 0.1 --compiler 'sleep 1; :' t.uir
+}
+
+@test "speed: races the reference's C, wants its bits, and allows any word" {
+  render_test
+  local body='for (int i = 0; i < 3; i++) y[i + 1] = x[i];' wait='volatile long n = 30000000; while (n--) {}'
+  echo "void kernel(float *x, float *y) { $body $wait }" >kernel.c && prints kernel.c
+  sed -i '1s/.*/# speed: 1e-12/' shift.uir
+  uir-grade --timeout 300 --compiler ./prints shift.uir
+  sed -i '1s/.*/# speed: 1e6/' shift.uir
+  run -1 uir-grade --timeout 300 --compiler ./prints shift.uir
+  contains "$output" "the kernel is slower than it must be"
+  echo 'void kernel(float *x, float *y) {}' >kernel.c
+  run -1 uir-grade --timeout 300 --compiler ./prints shift.uir
+  contains "$output" "the kernel leaves a wrong element"
+}
+
+@test "a test whose data has not been downloaded is skipped, and not held against the compiler" {
+  printf '%%x = buffer 1 dtype=i32 slot=0 url=https://localhost/x.bin sha256=%064d\n' 0 >t.uir
+  run -0 uir-grade -v --compiler true t.uir
+  contains "$output" "its data has not been downloaded"
+}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154  # Bats sets stderr.
+# shellcheck disable=SC2154,SC2016  # Bats sets stderr, and the judge's shell expands $1.
 load common
 load faulty
 
@@ -99,4 +99,32 @@ END
   awk 'NR == 1 { $4 -= 1 } { print }' small.uir >tight.uir
   run -1 uir-grade --week 10 --timeout 300 --compiler 'mlc.sh --week=10' tight.uir
   contains "$output" "UIR_COPY moves too much"
+}
+
+@test "nothing from a later week is added" {
+  printf '%s\n' '%m = buffer 2 dtype=i32 slot=0 data=[1 2]' '%v = load %m' '%w = stack %v %v' \
+    '%row = index %w 1' '%put = store %m %row' '%done = after %m %put' >t.uir
+  uir-reduce -w t.uir -- sh -c 'cat "$1" >>tried; grep -q "= stack %" "$1"' sh
+  grep -q store tried
+  run -1 grep reshape tried
+}
+
+@test "one refusal does not drift into another" {
+  cat >refuses <<'END'
+#!/bin/sh
+if ! grep -q '= xor' "$2"; then echo 'invalid: line 1: unknown op' >&2; else echo "invalid: line $(wc -l <"$2"): no xor on i32" >&2; fi
+exit 2
+END
+  chmod +x refuses
+  printf '%s\n' '%a = add 1 2' '%b = xor %a 5' '%c = mul %b 2' '%ok = assert %c 12' >t.uir
+  run -0 uir-reduce t.uir --compiler ./refuses
+  contains "$output" "got invalid: line _: no xor on i32"
+  uir-reduce -w t.uir --compiler ./refuses | grep -q '= xor'
+}
+
+@test "a tight max_ops stays within reach" {
+  printf '%s\n' '# simplify: max_ops=0' '%x = param 0 dtype=i32' '%y = add %x 70' '%out = add %y -70' >t.uir
+  uir-reduce -w t.uir --compiler 'cat "$1"; :' -o small.uir
+  uir-grade --compiler mlc.sh small.uir
+  run -1 uir-grade --compiler 'cat "$1"; :' small.uir
 }

@@ -6,6 +6,7 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include "dev/grade/judge_options.h"
@@ -24,6 +25,7 @@ namespace {
 // Shrinking costs hundreds of tests. So once a summary has given this many known failures, a test
 // that a known one could explain is only counted.
 constexpr size_t kMostRepeats = 2;
+constexpr size_t kMostRivals = 24;
 constexpr uint64_t kOneInvalidIn = 10;
 constexpr uint64_t kOneFastMathIn = 10;
 constexpr uint64_t kFirstFastMathSeed = 4;
@@ -154,6 +156,31 @@ void Campaign::take(size_t number, const Finding& finding) {
   shrink_and_save(trial(number), finding);
 }
 
+// A trap may catch a mistake that it is not aimed at, in an op that it only happens to use. The
+// smallest one that has the guilty ops, and fails alike, is the better guess.
+const Trap& Campaign::smallest_sprung(Trial trial, const Input& shrunk,
+                                      const Finding& finding) const {
+  const Trap& first = *trial.trap;
+  const Ops guilty = guilty_ops(trial.test(), shrunk);
+  const auto size_of = [](const Trap& trap) { return std::ranges::count(trap.text, '\n'); };
+  std::vector<const Trap*> rivals;
+  for (const Trap& trap : options_.traps) {
+    trial.trap = &trap;
+    if (trap.kind == first.kind && size_of(trap) < size_of(first) &&
+        std::ranges::includes(ops_of(trial.test()), guilty)) {
+      rivals.push_back(&trap);
+    }
+  }
+  std::ranges::stable_sort(rivals, {}, [&](const Trap* trap) { return size_of(*trap); });
+  rivals.resize(std::min(rivals.size(), kMostRivals));
+  for (const Trap* rival : rivals) {
+    trial.trap = rival;
+    if (!is_out_of_time() && judge(trial.test(), trial.judge).summary == finding.summary)
+      return *rival;
+  }
+  return first;
+}
+
 void Campaign::shrink_and_save(const Trial& trial, Finding finding) {
   Input best = trial.test();
   const auto still_fails = [&](const Input& candidate) {
@@ -164,15 +191,22 @@ void Campaign::shrink_and_save(const Trial& trial, Finding finding) {
     best = candidate;
     return true;
   };
+  // A trap is small already, and each candidate that hangs would cost the whole time limit.
+  const bool has_hung = finding.summary.ends_with("ran out of time");
   try {
-    // A trap is small already, and each candidate that hangs would cost the whole time limit.
-    if (trial.trap == nullptr || !finding.summary.ends_with("ran out of time"))
+    if (trial.trap == nullptr || !has_hung)
       reduce(Input(best), still_fails, [](const std::string&) {});
   } catch (const OutOfTime&) {
     finding.details += "(time ran out before this test was fully shrunk)\n";
   } catch (const Interrupted&) {
     save(trial, best, finding);
     throw;
+  }
+  if (trial.trap != nullptr && !has_hung) {
+    const Directives old = read_directives(trial.trap->text);
+    const Directives aim = read_directives(smallest_sprung(trial, best, finding).text);
+    for (std::string* text : {&best.bytes, &finding.details})
+      absl::StrReplaceAll({{old.rule, aim.rule}, {old.mistake, aim.mistake}}, text);
   }
   save(trial, best, finding);
 }

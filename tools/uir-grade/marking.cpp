@@ -37,7 +37,9 @@ void report(const Input& test, const Finding& finding, bool is_verbose) {
     if (!line.starts_with(kRuleLabel) && !line.starts_with(kMistakeLabel))
       print_indented("# " + line, is_verbose);
   }
-  print_indented(finding.summary + "\n" + finding.details, is_verbose);
+  const size_t advice = std::min(finding.details.rfind(kMistakeLabel), finding.details.size());
+  print_indented(finding.summary + "\n" + finding.details.substr(0, advice), is_verbose);
+  print_indented(finding.details.substr(advice), /*is_verbose=*/true);
 }
 
 }  // namespace

@@ -254,8 +254,8 @@ class Grader {
     if (const size_t ops = count_written_ops(*simplified.source); ops > limit) {
       const MissedRewrites missed = missed_in(copy_of(simplified));
       fail("simplify: too many ops are left" + missed.as_cause,
-           fmt::format("{} ops, and the limit is {}\nthe output:\n{}{}", ops, limit,
-                       shortened(text), missed.lines));
+           fmt::format("{} op{}, and the limit is {}\nthe output:\n{}{}", ops, ops == 1 ? "" : "s",
+                       limit, shortened(text), missed.lines));
     }
   }
 

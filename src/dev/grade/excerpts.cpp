@@ -95,6 +95,7 @@ std::string gist_of(std::string_view errors, std::string_view test, std::string_
     gist += varies(word, is_quoted, test) ? "_" : word;
     rest.remove_prefix(word.size());
   }
+  if (gist.starts_with("_:")) gist.erase(0, gist.find_first_not_of("_: "));  // its place
   return printable(gist, kLongestGist);
 }
 

@@ -33,13 +33,15 @@ constexpr Symptom kSymptoms[] = {
     {"the wrong assert", "asserts are checked in the order of the file, and only one is reported"},
     {"the output is not valid", "a literal or an attribute is not printed as the parser reads it"},
     {"the output has no %out", "the result keeps the name %out, even as a constant or a param"},
+    {"too many ops", "a rewrite is lacking, or the rules are not tried again on what they made"},
     {"the C is too long", "a shared value is printed for each use, or a loop is unrolled"},
     {"the C does not build",
      "a header is missing, a name is a keyword or out of scope, or inf or nan is printed as it is"},
     {"signed integer overflow",
      "i32 wraps, but a C int may not: compute in uint32_t, and cast back"},
     {"division of", "the lowest i32 over -1 wraps, but traps in C: test for a divisor of -1"},
-    {"shift", "shift a uint32_t, by a count from 0 to 31"},
+    {"shift exponent", "in C, a shift's count must be from 0 to 31"},
+    {"left shift of", "shl wraps, but a shift of a C int may not: shift a uint32_t"},
     {"goes outside its memory",
      "an index is off by one, or a load runs where a pad's mask should have kept it from running"},
     {"on a second call", "an alloc is static, or is not zeroed"},
@@ -82,9 +84,13 @@ constexpr Suspect kSuspects[] = {
     {"store", rule::kVersions, "a load runs after the store that overwrites its version"},
 };
 
-std::string lines_for(std::string_view rule, std::string_view mistake) {
-  return (rule.empty() ? "" : fmt::format("{} {}\n", kRuleLabel, rule)) +
-         fmt::format("{} {}\n", kMistakeLabel, mistake);
+std::string labelled(std::string_view label, std::string_view text) {
+  return text.empty() ? "" : fmt::format("{} {}\n", label, text);
+}
+
+std::string lines_for(std::string_view rule, std::string_view mistake, std::string_view aim = "") {
+  return labelled(kMistakeLabel, mistake) + labelled("the test's point:", aim) +
+         labelled(kRuleLabel, rule);
 }
 
 // Its ops, and the values of its attributes.
@@ -126,7 +132,7 @@ std::string suspects_for(const Input& test, const Finding& failure) {
   const Directives aim = read_directives(test.bytes);
   for (const Symptom& symptom : kSymptoms) {
     if (failure.summary.find(symptom.words) != std::string::npos)
-      return lines_for(aim.rule, symptom.mistake);
+      return lines_for(aim.rule, symptom.mistake, aim.mistake);
   }
   if (!aim.mistake.empty()) return lines_for(aim.rule, aim.mistake);
   return is_wrong_result(failure.summary) ? by_ops(test) : "";

@@ -182,6 +182,19 @@ TEST(Tiling, LargeWeightsAreSharedOutByColumns) {
   EXPECT_TRUE(c_agrees(source, c_of(result.text, "avx2")));
 }
 
+TEST(Tiling, AFewRowsTakeALongFoldOverConstantsInTurns) {
+  const auto layer = [](int64_t rows, int64_t depth) {
+    Tensors t;
+    return with_constant(t.output(product(t, {rows, depth}, {depth, 64})), 1);
+  };
+  const std::string source = layer(16, 1100);
+  const Result result = tiled(source, shipping("avx512"));
+  EXPECT_THAT(result.schedule, HasSubstr("order kb ib k"));
+  EXPECT_TRUE(c_agrees(source, c_of(result.text, "avx512")));
+  EXPECT_THAT(tiled(layer(16, 256), shipping("avx512")).schedule, Not(HasSubstr("kb")));
+  EXPECT_THAT(tiled(layer(4, 1100), shipping("avx512")).schedule, Not(HasSubstr("kb")));
+}
+
 // y[i] += x[i] * w, for as many rows as slot 0 says.
 constexpr const char* kLoadedRows = R"(
   %N = buffer 1 dtype=i32 slot=0 data=[ROWS]
