@@ -1,5 +1,6 @@
 #include "run/explain.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace uir {
 namespace {
 
 constexpr int64_t kShownElements = 36;
+constexpr NodeId kNodesSearched = 256;
 constexpr size_t kShownCallsAtEachEnd = 5;
 
 // %x, or nothing for a literal and for a node that sugar made.
@@ -33,6 +35,20 @@ std::string_view fault_of(Op op, Scalar operand) {
   return std::isnan(operand.as_f32()) ? "NaN has no i32 value" : "the value does not fit in i32";
 }
 
+// Whether an arm of a `where` is computed from this node. A run can meet many errors, so it looks
+// only a short way.
+bool goes_to_an_arm(const Graph& graph, NodeId first) {
+  std::vector<bool> is_derived{true};
+  const auto derived = [&](NodeId id) { return id >= first && is_derived[id - first]; };
+  for (NodeId id = first + 1; id < graph.size() && id - first < kNodesSearched; ++id) {
+    const Node& node = graph[id];
+    const NodeIds few = node.operands.first(std::min<size_t>(node.operands.size(), 3));
+    if (node.op == Op::Where && std::ranges::any_of(few.subspan(1), derived)) return true;
+    is_derived.push_back(node.is_value() && std::ranges::any_of(few, derived));
+  }
+  return false;
+}
+
 std::string distance_text(Scalar a, Scalar b) {
   if (a.dtype != DType::F32 || std::isnan(a.as_f32()) || std::isnan(b.as_f32())) return "";
   const int64_t ulps = ulps_between(a.as_f32(), b.as_f32());
@@ -49,14 +65,21 @@ std::string explain_bad_element(const Program& program, const Node& node, const 
   return text;
 }
 
-std::string explain_bad_index(const Program& program, const Node& node, size_t axis,
-                              int64_t index) {
+std::string explain_bad_index(const Program& program, NodeId id, size_t axis, int64_t index) {
+  const Node& node = program.graph[id];
   const Node& indexed = program.graph[node.operands[0]];
   const std::string name = reference(program, node.operands[0]);
-  return fmt::format("the index {} is outside 0..{}, axis {} of {}{}{}",
-                     binding(program, node.operands[axis + 1], std::to_string(index)),
-                     indexed.shape[axis] - 1, axis, name, name.empty() ? "" : ": ",
-                     type_text(indexed.dtype, indexed.shape));
+  const NodeId position = node.operands[axis + 1];
+  std::string text =
+      fmt::format("the index {} is outside 0..{}, axis {} of {}{}{}",
+                  binding(program, position, std::to_string(index)), indexed.shape[axis] - 1, axis,
+                  name, name.empty() ? "" : ": ", type_text(indexed.dtype, indexed.shape));
+  const std::string counter = reference(program, position);
+  if (counter.empty() || !goes_to_an_arm(program.graph, id)) return text;
+  return text + fmt::format(
+                    "\nhelp: a `where` computes both arms, so clamp it: `max {} 0`, and then `mod` "
+                    "of that by {}",
+                    counter, indexed.shape[axis]);
 }
 
 std::string explain_unbound_param(const Node& param) {

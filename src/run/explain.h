@@ -13,7 +13,7 @@ namespace uir {
 
 // The first line of a runtime error's message.
 std::string explain_bad_element(const Program& program, const Node& node, const BadElement& bad);
-std::string explain_bad_index(const Program& program, const Node& node, size_t axis, int64_t index);
+std::string explain_bad_index(const Program& program, NodeId id, size_t axis, int64_t index);
 std::string explain_unbound_param(const Node& param);
 
 // The lines after it: the loop counters, and the calls that led there.

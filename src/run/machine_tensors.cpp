@@ -110,7 +110,7 @@ Shape Machine::corner_of(NodeId id) const {
     const size_t axis = corner.size();
     const int64_t start = static_cast<int32_t>(scalars_[operand]);
     if (node.op == Op::Index && (start < 0 || start >= whole[axis])) {
-      fail(id, explain_bad_index(program_, node, axis, start));
+      fail(id, explain_bad_index(program_, id, axis, start));
     }
     if (node.op == Op::Window && (start < 0 || start + node.shape[axis] > whole[axis])) {
       out_of_bounds(id);

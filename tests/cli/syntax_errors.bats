@@ -287,11 +287,11 @@ invalid: f.uir:5:10: 4294967296 does not fit in an i32
       |          ^~~~~~~~~~
   help: an i32 is from -2147483648 to 2147483647
   rule: docs/language.md#literals
-invalid: f.uir:6:10: `(add` is not a name or a literal
+invalid: f.uir:6:10: expressions do not nest: each op has a statement of its own
     6 | %f = neg (add 1 2)
-      |          ^~~~
-  help: expressions do not nest: give this one a line of its own
-  rule: docs/language.md#literals
+      |          ^
+  help: write `%f_1 = add 1 2`, then `%f = neg %f_1`
+  rule: docs/language.md#text
 END
 }
 

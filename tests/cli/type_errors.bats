@@ -419,7 +419,7 @@ invalid: f.uir:5:17: cannot prove that a view of 1 stays inside the 8 elements o
       |                 ^~~~~
     4 | %next = add %k 1  <- any i32
     3 | %k = load %first  <- any i32: nothing is known of what memory holds
-  help: bound it with `max X 0` and then `mod X 8`
+  help: bound it: write `%at_max = max %next 0`, then `%at_mod = mod %at_max 8`, and use %at_mod in place of %next
   rule: docs/language.md#bounds
 END
 }
@@ -471,7 +471,7 @@ invalid: f.uir:14:17: cannot prove that a view of 1 stays inside the 8 elements 
     4 | %k2 = add %k1 1  <- any i32
     3 | %k1 = add %k0 1  <- any i32
     2 | %k0 = param 0 dtype=i32  <- any i32: nothing is known of a param
-  help: bound it with `max X 0` and then `mod X 8`
+  help: bound it: write `%at_max = max %k11 0`, then `%at_mod = mod %at_max 8`, and use %at_mod in place of %k11
   rule: docs/language.md#bounds
 END
 }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "driver/cli/tool.h"
+#include "lang/check/stale_loads.h"
 #include "lang/check/test_file.h"
 #include "run/interpreter.h"
 #include "support/files.h"
@@ -24,7 +25,8 @@ Outcome run_test(const cli::Tool& tool, const Program& program) {
     if (verdict.kind == Verdict::Kind::Error)
       throw RuntimeError(verdict.origin, verdict.explanation);
     if (verdict.holds()) return {"MATCH"};
-    return {"MISMATCH", fmt::format("assert failed: %{}\n{}", verdict.name, verdict.explanation)};
+    return {"MISMATCH", fmt::format("assert failed: %{}\n{}{}", verdict.name, verdict.explanation,
+                                    hint_on_stale_load(program, verdict.origin.statement))};
   } catch (const InvalidInput& past_a_limit) {
     const Diagnostics errors{diagnostic_of(past_a_limit)};
     return {"REJECTED", format_diagnostics(*program.source, errors, tool.style())};

@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
   SessionOptions options;
   tool.input_file("load", "NAME=FILE", options.loads, "give a buffer its initial contents",
                   "buffer");
+  tool.flag("random", options.random, "fill the buffers that have no data with small numbers");
   tool.output_file("save", "NAME=FILE", options.saves, "write a buffer's final contents", "buffer");
   tool.flag("print", options.print, "print the final buffers");
   tool.option("show", "NAME", options.shows, "print a value; in a loop, once for each trip");

@@ -7,6 +7,8 @@
 #include "driver/buffer_files.h"
 #include "engine.h"
 #include "lang/check/check.h"
+#include "lang/check/stale_loads.h"
+#include "random_data.h"
 #include "report.h"
 #include "run/native/gpu.h"
 #include "run/native/library.h"
@@ -40,7 +42,7 @@ class Session {
         shown_(nodes_named(program, options.shows)),
         interpreter_(program, shown_),
         report_(options.max_elements) {
-    RunInputs start;
+    RunInputs start = options.random ? random_data(program) : RunInputs{};
     for (const BufferFile& file : files_to_load(program, options.loads)) {
       start.buffers[file.buffer] = file.load(program);
     }
@@ -128,8 +130,9 @@ int run_session(const Program& program, const SessionOptions& options, const cli
   tool.write(session.output());
   if (verdict.kind == Verdict::Kind::Error) throw RuntimeError(verdict.origin, verdict.explanation);
   if (verdict.holds()) return cli::kOk;
-  fmt::print(stderr, "assert failed: %{}\n  at {}\n{}", verdict.name,
-             location_of(*program.source, verdict.origin.statement), verdict.explanation);
+  fmt::print(stderr, "assert failed: %{}\n  at {}\n{}{}", verdict.name,
+             location_of(*program.source, verdict.origin.statement), verdict.explanation,
+             hint_on_stale_load(program, verdict.origin.statement));
   return cli::kDiffers;
 }
 

@@ -12,6 +12,7 @@ struct SessionOptions {
   std::vector<std::string> loads;  // NAME=FILE
   std::vector<std::string> saves;
   std::vector<std::string> shows;  // names
+  bool random = false;
   bool print = false;
   int64_t max_elements = 1000;
   int64_t steps = 1;

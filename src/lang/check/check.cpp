@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "lang/check/checker.h"
+#include "lang/text/habits.h"
 #include "lang/text/parse.h"
 #include "lang/text/pipe.h"
 
@@ -50,6 +51,7 @@ Program accept(const std::shared_ptr<const Source>& source, Diagnostics syntax_e
   if (!checked.errors.empty()) {
     checked.program = {};  // to make room for a second reading
     blame_the_dialect(*source, syntax_error_count, checked.errors);
+    explain_habits(*source, checked.errors);
     throw InvalidProgram(source, std::move(checked.errors));
   }
   if (warnings != nullptr) *warnings = std::move(checked.warnings);

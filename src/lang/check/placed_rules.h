@@ -20,5 +20,6 @@ void check_digits(Checking& checking, const Placement& placement);
 
 // What is valid, but almost surely not what was meant.
 void find_warnings(Checking& checking, const Placement& placement);
+void warn_of_hoisted_resets(Checking& checking, const Placement& placement);  // one of those
 
 }  // namespace uir

@@ -129,6 +129,7 @@ Diagnostics about_the_program(std::string message, std::string help) {
 
 void find_warnings(Checking& checking, const Placement& placement) {
   warn_of_pinned_accumulators(checking, placement);
+  warn_of_hoisted_resets(checking, placement);
   warn_of_unused_buffers(checking);
   for (NodeId id = 0; id < checking.graph.size(); ++id) {
     if (checking.graph[id].op == Op::End && placement.is_live(id)) {

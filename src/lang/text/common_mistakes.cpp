@@ -46,6 +46,17 @@ constexpr auto kDTypeMistakes = std::to_array<Mistake>({
     {" int int32 int64 i64 u32 ", "the only integer type is i32"},
 });
 
+constexpr auto kKeywordMistakes = std::to_array<Mistake>({
+    {" // /* ", "a comment starts with #"},
+    {" for while do ", "a loop is `%i = range N`, its stores, and then `%loop = end STORE... %i`"},
+    {" if elif else switch ", "there are no branches: compute both values, and pick with `where`"},
+    {" def lambda void ",
+     "a function is any value that depends on a `param`: apply it with `call`"},
+    {" return ", "nothing is returned: `store` a result in a buffer, or name it %out"},
+    {" print printf ", "to see a value, run the program with `--show %NAME`"},
+    {" int float double bool auto let var ", "nothing is declared: start the line with `%name =`"},
+});
+
 std::string look_up(std::span<const Mistake> mistakes, std::string_view word) {
   const std::string padded = fmt::format(" {} ", word);
   for (const Mistake& mistake : mistakes) {
@@ -108,14 +119,26 @@ std::string advice_on_operand(std::string_view word, Dialect dialect) {
   if (word.starts_with('(')) return "expressions do not nest: give this one a line of its own";
   if (word.starts_with('[')) return "make a vector on a line of its own, with `stack A B ...`";
   if (word.starts_with("0x") && dialect == Dialect::Classic) return "classic has no hex literals";
-  std::string plain = lowered(word.substr(word.starts_with('+') ? 1 : 0));
-  if (plain.ends_with(';') || (plain.ends_with('f') && !plain.ends_with("inf"))) plain.pop_back();
-  if (is_literal(plain, dialect)) return did_you_mean(plain);
+  if (const std::string meant = literal_meant(word, dialect); !meant.empty()) {
+    return did_you_mean(meant);
+  }
+  if (word.ends_with(';')) return "a statement does not end with a semicolon";
   if (!std::ranges::all_of(word, is_name_char) || is_digit(word.front())) return "";
   return fmt::format("a name starts with %, as in `%{}`", word.substr(0, 60));
 }
 
 std::string advice_on_dtype(std::string_view word) { return look_up(kDTypeMistakes, word); }
+
+std::string advice_on_keyword(std::string_view first_word) {
+  return look_up(kKeywordMistakes, first_word);
+}
+
+std::string literal_meant(std::string_view word, Dialect dialect) {
+  std::string plain = lowered(word.substr(word.starts_with('+') ? 1 : 0));
+  if (is_literal(plain, dialect)) return plain;
+  if (plain.ends_with(';') || plain.ends_with('f')) plain.pop_back();
+  return is_literal(plain, dialect) ? plain : "";
+}
 
 std::string not_a_dtype(std::string_view word) {
   return fmt::format("the dtypes are bool, i32 and f32, not `{}`", printable(word));

@@ -88,7 +88,9 @@ class Lexer {
 
   bool take_equals() {
     skip_while(is_blank);
-    if (at_ == text_.size() || text_[at_] != '=') return false;
+    // No statement can start `%a ==`, and it is better reported as a comparison.
+    const std::string_view rest = text_.substr(at_);
+    if (!rest.starts_with('=') || rest.starts_with("==")) return false;
     ++at_;
     return true;
   }

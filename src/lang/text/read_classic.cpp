@@ -65,7 +65,6 @@ class ClassicReader {
     if (has_equals && !name.empty()) help = advice_on_operand(name, Dialect::Classic);
     if (!has_percent && find_op(name))
       help = "every statement has a name, even a store or an assert";
-    if (whole.starts_with("//")) help = "a comment starts with #";
     builder_.fail(builder_.span_of(whole), rule::kText,
                   "a statement has the form `%name = op operand... key=value...`", help);
     return false;

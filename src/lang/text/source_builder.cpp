@@ -78,8 +78,9 @@ Atom SourceBuilder::reference(std::string_view word) {
     statement_.is_broken |= atom.value == kNoStatement;
   } else if (name.empty() || !std::ranges::all_of(name, is_name_char)) {
     fail(atom.span, rule::kNames, fmt::format("`{}` is not a name", printable(word)),
-         word.ends_with(',') ? advice_on_operand(word, source_.header.dialect)
-                             : "a name is % and then letters, digits or underscores");
+         word.ends_with(',') || word.ends_with(';')
+             ? advice_on_operand(word, source_.header.dialect)
+             : "a name is % and then letters, digits or underscores");
   } else {
     // Remembering the name makes this its only report.
     names_.emplace(name, kNoStatement);

@@ -5,10 +5,14 @@
 #include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
+#include "lang/types/clamp.h"
+
 namespace uir {
 namespace {
 
 constexpr size_t kLongestTrace = 8;
+// Spelling one reads every name, so only the errors that are shown by default get one.
+constexpr size_t kMostClamps = 20;
 
 // So wide that it is more likely the remains of "any i32" than a real range of offsets.
 bool is_lost(Interval interval) { return interval.hi - interval.lo >= int64_t{1} << 30; }
@@ -81,17 +85,7 @@ std::string possible_values(Interval found) {
   return (found == Interval::all() ? "may be " : "may be anywhere in ") + interval_text(found);
 }
 
-std::string advice_on_bounds(const Checking& checking, Interval found, Interval needed) {
-  if (!is_lost(found) || needed.lo != 0) return "";
-  if (!checking.is_classic() || found.lo >= 0) {
-    return fmt::format("bound it with `mod X {}`", needed.hi + 1);
-  }
-  return fmt::format("bound it with `max X 0` and then `mod X {}`", needed.hi + 1);
-}
-
-}  // namespace
-
-std::vector<Note> trace_interval(Checking& checking, NodeId id) {
+std::vector<NodeId> nodes_behind(Checking& checking, NodeId id) {
   std::vector<NodeId> trace;
   absl::flat_hash_set<NodeId> seen;
   for (std::vector<NodeId> pending{id}; !pending.empty();) {
@@ -107,7 +101,68 @@ std::vector<Note> trace_interval(Checking& checking, NodeId id) {
     const std::vector<NodeId> sources = sources_to_show(checking, next);
     pending.insert(pending.end(), sources.rbegin(), sources.rend());
   }
+  return trace;
+}
 
+bool has_guarded_arm(const Graph& graph, NodeId id) {
+  const auto varies = [&](NodeId arm) { return graph[arm].op != Op::Const; };
+  return graph[id].op == Op::Where && std::ranges::any_of(graph[id].operands.subspan(1), varies);
+}
+
+// Whether what this statement reads goes to an arm of a `where` that tests its position. That is
+// further down, and has no node yet, so this reads the source.
+bool is_masked_later(const Site& site, NodeIds trace) {
+  Checking& checking = site.checking;
+  absl::flat_hash_set<StatementId> of_position;
+  absl::flat_hash_set<StatementId> of_element{site.id};
+  for (const NodeId id : trace) of_position.insert(checking.statement_of(id));
+  const auto in = [](const absl::flat_hash_set<StatementId>& set) {
+    return [&set](const Atom& x) { return x.kind == Atom::Kind::Name && set.contains(x.value); };
+  };
+  const Source& source = checking.source;
+  for (StatementId id = *std::ranges::min_element(of_position); id < source.statements.size();
+       ++id) {
+    const SourceStatement& statement = source.statements[id];
+    const Atoms atoms = source.operands(statement);
+    if (checking.explanation_steps_left <= atoms.size()) break;
+    checking.explanation_steps_left -= atoms.size() + 1;
+    if (id == site.id || is_effect(statement.op)) continue;
+    if (std::ranges::any_of(atoms, in(of_element))) {
+      if (statement.op == Op::Where && in(of_position)(atoms[0])) return true;
+      of_element.insert(id);
+    } else if (statement.op != Op::Load && std::ranges::any_of(atoms, in(of_position))) {
+      of_position.insert(id);
+    }
+  }
+  return false;
+}
+
+// Where no reason fits, the position is most likely just wrong, and a clamp would hide that.
+std::string_view reason_to_clamp(const Site& site, NodeIds trace, Interval found) {
+  const auto is_guard = [&](NodeId id) { return has_guarded_arm(site.graph(), id); };
+  if (std::ranges::any_of(trace, is_guard))
+    return "a `where` does not narrow an interval, so clamp";
+  if (is_masked_later(site, trace)) return "a `where` computes both arms, so clamp";
+  return is_lost(found) ? "bound" : "";
+}
+
+std::string advice_on_bounds(const Site& site, size_t operand, NodeIds trace, Interval needed) {
+  Checking& checking = site.checking;
+  const Interval found = checking.intervals.of(site.operands[operand]);
+  const bool may_fit = found.lo <= needed.hi && needed.lo <= found.hi;
+  if (!may_fit || trace.empty() || site[operand].dtype != DType::I32 ||
+      !site[operand].is_scalar() || checking.errors.size() >= kMostClamps)
+    return "";
+  const std::string_view reason = reason_to_clamp(site, trace, found);
+  if (reason.empty()) return "";
+  std::string stem(checking.source.name_of(site.id));
+  if (site.operands.size() > 2) stem += std::to_string(operand - 1);
+  const std::string clamp =
+      advice_to_clamp(checking.source, {site.name(operand), stem, found, needed});
+  return clamp.empty() ? "" : fmt::format("{} it: {}", reason, clamp);
+}
+
+std::vector<Note> notes_on(Checking& checking, NodeIds trace) {
   std::vector<Note> notes;
   const size_t skipped = trace.size() > kLongestTrace + 1 ? trace.size() - kLongestTrace : 0;
   for (size_t i = 0; i < trace.size(); ++i) {
@@ -120,6 +175,12 @@ std::vector<Note> trace_interval(Checking& checking, NodeId id) {
   return notes;
 }
 
+}  // namespace
+
+std::vector<Note> trace_interval(Checking& checking, NodeId id) {
+  return notes_on(checking, nodes_behind(checking, id));
+}
+
 void report_unproved(const Site& site, size_t operand, Interval needed, std::string_view goal) {
   Checking& checking = site.checking;
   const NodeId id = site.operands[operand];
@@ -129,10 +190,11 @@ void report_unproved(const Site& site, size_t operand, Interval needed, std::str
           ? fmt::format("{} is not in {}", site.name(operand), interval_text(needed))
           : fmt::format("{} must be in {}, but {}", site.name(operand), interval_text(needed),
                         possible_values(found));
+  const std::vector<NodeId> trace = nodes_behind(checking, id);
   Diagnostic error = site.error(site.atoms[operand].span, rule::kBounds,
                                 fmt::format("cannot prove that {}: {}", goal, fact),
-                                advice_on_bounds(checking, found, needed));
-  error.notes = trace_interval(checking, id);
+                                advice_on_bounds(site, operand, trace, needed));
+  error.notes = notes_on(checking, trace);
   checking.errors.push_back(std::move(error));
 }
 

@@ -99,7 +99,6 @@ NodeId Rewriter::with_normal_operands(NodeId id) {
 NodeId Rewriter::rewrite_once(NodeId id) {
   if (graph_[id].op == Op::Const) return kNoNode;
   Attempt attempt{facts_, states_, id, nullptr, {}};
-  NodeId result = kNoNode;
   const auto offer = [&](const Rule& rule, NodeId after, const Bindings& bindings) {
     if (after == kNoNode || after == id) return false;
     const bool may_add_ops = !rule.is_built_in || (rule.saves_work && favour_speed_);
@@ -109,7 +108,7 @@ NodeId Rewriter::rewrite_once(NodeId id) {
     }
     record({&rule, id, after}, bindings);
     attempt.applied = &rule;
-    result = after;
+    attempt.result = after;
     return true;
   };
   const auto applies = [&](const Rule* rule) {
@@ -121,7 +120,7 @@ NodeId Rewriter::rewrite_once(NodeId id) {
   };
   std::ranges::find_if(states_.candidates(id), applies);
   if (observers_.on_attempt) observers_.on_attempt(attempt);
-  return result;
+  return attempt.result;
 }
 
 NodeId Rewriter::instantiate(const Term& term, const Bindings& bindings, Dims shape) {

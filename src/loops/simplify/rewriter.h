@@ -34,6 +34,7 @@ struct Attempt {
   NodeId id;
   const Rule* applied;  // or null
   std::vector<std::pair<const Rule*, Refusal>> refusals;
+  NodeId result = kNoNode;  // of the rule that applied
 };
 
 struct Observers {

@@ -1,6 +1,6 @@
-// The matcher stops at the first thing that fails, and remembers nothing. So this matches again:
-// once for each order of the commutative operands, and on to the end. The order under which most of
-// the pattern fits is the one that the rule's author meant, and its first fault is the answer.
+// Operands are simplified first, so a subpattern that fits the source may be gone by the time that
+// the rule is tried. Each rewrite that spoils one is remembered by its statement, to be blamed
+// then.
 #include "loops/simplify/why_not.h"
 
 #include <algorithm>
@@ -9,134 +9,14 @@
 
 #include "lang/text/pipe.h"
 #include "lang/text/print.h"
+#include "lang/text/source.h"
 #include "loops/simplify/describe.h"
 
 namespace uir {
 namespace {
 
 constexpr size_t kNodesShown = 3;
-// A whole pattern counts for more than any part of one.
-constexpr int kWholePattern = 100;
-
-int commutative_ops(const Term& term) {
-  int count = term.kind == Term::Kind::Operation && is_commutative(term.op) ? 1 : 0;
-  for (const Term& operand : term.operands) count += commutative_ops(operand);
-  return count;
-}
-
-void collect_variables(const Formula& formula, std::vector<size_t>& variables) {
-  const bool is_variable = formula.kind == Formula::Kind::Variable;
-  if (is_variable && std::ranges::count(variables, formula.variable) == 0) {
-    variables.push_back(formula.variable);
-  }
-  for (const Formula& operand : formula.operands) collect_variables(operand, variables);
-}
-
-// The pattern laid over a node. Bit i of `swaps` swaps the operands of the ith commutative op.
-class Overlay {
- public:
-  Overlay(const Rule& rule, Facts& facts, NodeId id, uint32_t swaps)
-      : rule_(&rule), facts_(&facts), swaps_(swaps), bindings_(rule.variables.size(), kNoNode) {
-    lay(rule.pattern, id);
-    if (misfit_ != nullptr) return;
-    closeness_ = kWholePattern;
-    const std::vector<std::optional<Known>> known = known_values(facts, bindings_);
-    for (const Condition& condition : rule.guard) {
-      if (surely_holds(condition, known)) {
-        ++closeness_;
-      } else if (failed_ == nullptr) {
-        failed_ = &condition;
-      }
-    }
-  }
-
-  int closeness() const { return closeness_; }
-  bool is_match() const { return misfit_ == nullptr && failed_ == nullptr; }
-  std::string fault() const { return misfit_ != nullptr ? pattern_fault() : guard_fault(); }
-
- private:
-  void lay(const Term& term, NodeId id) {
-    const Graph& graph = facts_->graph();
-    bool fits = head_matches(term, *rule_, graph, id);
-    if (fits && term.kind == Term::Kind::Variable) {
-      NodeId& bound = bindings_[term.variable];
-      if (bound == kNoNode) bound = id;
-      fits = same_value(graph, bound, id);
-    }
-    if (!fits) {
-      if (misfit_ == nullptr) std::tie(misfit_, misfit_node_) = std::pair(&term, id);
-      return;
-    }
-    // A variable fits nearly anything, so it says less about what was meant.
-    closeness_ += term.kind == Term::Kind::Variable ? 1 : 2;
-    size_t swap = 0;
-    if (term.kind == Term::Kind::Operation && is_commutative(term.op)) {
-      swap = swaps_ % 2;
-      swaps_ /= 2;
-    }
-    for (size_t i = 0; i < term.operands.size(); ++i) {
-      lay(term.operands[i], graph[id].operands[i ^ swap]);
-    }
-  }
-
-  std::string shown(NodeId id) const {
-    const Program& program = facts_->program();
-    const std::string name = name_text(program, id);
-    const std::string expression = expression_text(program, id, 1);
-    return name == expression || name.front() != '%' ? name : name + " = " + expression;
-  }
-
-  std::string pattern_fault() const {
-    const Graph& graph = facts_->graph();
-    if (head_matches(*misfit_, *rule_, graph, misfit_node_)) {
-      return fmt::format("the repeated variable {} is {} in one place and {} in another",
-                         rule_->variables[misfit_->variable].name,
-                         name_text(facts_->program(), bindings_[misfit_->variable]),
-                         name_text(facts_->program(), misfit_node_));
-    }
-    return fmt::format("the subpattern {} does not match the {} {}",
-                       to_text(*misfit_, rule_->variables), spelling(graph[misfit_node_].dtype),
-                       shown(misfit_node_));
-  }
-
-  std::string guard_fault() const {
-    std::string text = fmt::format("the guard {} is not known to hold", failed_->text);
-    std::vector<size_t> variables;
-    for (const Formula& side : failed_->operands) collect_variables(side, variables);
-    for (size_t variable : variables) {
-      text += fmt::format("\n    {} is {}", rule_->variables[variable].name,
-                          value_text(bindings_[variable]));
-    }
-    return text;
-  }
-
-  std::string value_text(NodeId id) const {
-    std::string text = name_text(facts_->program(), id);
-    if (constant_of(facts_->graph(), id)) return text;
-    const std::optional<Known> known = facts_->known(id);
-    if (!known) return text + ", an f32 of which nothing is known";
-    text += fmt::format(", in [{}, {}]", known->bounds.lo, known->bounds.hi);
-    return known->factor > 1 ? fmt::format("{} and a multiple of {}", text, known->factor) : text;
-  }
-
-  const Rule* rule_;
-  Facts* facts_;
-  uint32_t swaps_;
-  Bindings bindings_;
-  int closeness_ = 0;
-  const Term* misfit_ = nullptr;
-  NodeId misfit_node_ = kNoNode;
-  const Condition* failed_ = nullptr;
-};
-
-Overlay best_overlay(const Rule& rule, Facts& facts, NodeId id) {
-  Overlay best(rule, facts, id, 0);
-  for (uint32_t swaps = 1; swaps < 1U << commutative_ops(rule.pattern); ++swaps) {
-    Overlay overlay(rule, facts, id, swaps);
-    if (overlay.closeness() > best.closeness()) best = std::move(overlay);
-  }
-  return best;
-}
+constexpr size_t kMostOperands = 3;  // of an op in a pattern
 
 Refusal refusal_of(const Rule& rule, const Attempt& attempt) {
   for (const auto& [refused, refusal] : attempt.refusals) {
@@ -166,18 +46,61 @@ std::string match_set_line(const Attempt& attempt, NodeId id) {
   return fmt::format("  match set of {}: {{{}}}\n", name_text(attempt.facts.program(), id), items);
 }
 
-std::string near_miss_text(const Attempt& attempt, const std::string& reason) {
-  const Program& program = attempt.facts.program();
-  std::string text = fmt::format("{} = {}\n  {}\n", place_text(program, program.graph.origin()),
-                                 expression_text(program, attempt.id, 2), reason);
-  text += match_set_line(attempt, attempt.id);
-  if (!is_elementwise(program.graph[attempt.id].op)) return text;
-  for (NodeId operand : program.graph[attempt.id].operands)
-    text += match_set_line(attempt, operand);
+std::string match_set_lines(const Attempt& attempt) {
+  const Node& node = attempt.facts.graph()[attempt.id];
+  std::string text = match_set_line(attempt, attempt.id);
+  if (!is_elementwise(node.op)) return text;
+  for (NodeId operand : node.operands) text += match_set_line(attempt, operand);
   return text;
 }
 
+// The statement of a node, which may be sugar for several, and the statements that it uses.
+std::vector<StatementId> statements_around(const Program& program, NodeId id) {
+  const StatementId own = program.graph[id].origin.statement;
+  if (program.source == nullptr || own == kNoStatement) return {};
+  std::vector<StatementId> found{own};
+  const Atoms atoms = program.source->operands(program.source->statements[own]);
+  for (const Atom& atom : atoms.first(std::min(atoms.size(), kMostOperands))) {
+    if (atom.kind == Atom::Kind::Name) found.push_back(atom.value);
+  }
+  return found;
+}
+
 }  // namespace
+
+void WhyNot::note_spoiled_parts(const Term& term, const Attempt& attempt) {
+  const Program& program = attempt.facts.program();
+  for (const Term& part : term.operands) {
+    if (part.kind != Term::Kind::Operation) continue;
+    note_spoiled_parts(part, attempt);
+    if (!head_matches(part, rule_, program.graph, attempt.id)) continue;
+    const auto fits = [&](NodeId id) {
+      return Overlay::best(rule_, part, attempt.facts, id).has_shape();
+    };
+    const bool had_shape = fits(attempt.id);
+    if (had_shape ? fits(attempt.result) : head_matches(part, rule_, program.graph, attempt.result))
+      continue;
+    const Origin origin = program.graph.origin();
+    const std::string text =
+        fmt::format("  the {}rule {} rewrote an operand first, at {}: {} => {}\n",
+                    attempt.applied->is_built_in ? "built-in " : "", attempt.applied->name,
+                    place_text(program, origin), expression_text(program, attempt.id, 1),
+                    expression_text(program, attempt.result, attempt.result < attempt.id ? 0 : 1));
+    spoilers_.try_emplace({&part, origin.statement}, Spoiler{&part, text, had_shape});
+  }
+}
+
+const WhyNot::Spoiler* WhyNot::spoiler_of(const Overlay& overlay, const Program& program) const {
+  for (const auto& [term, user] : overlay.path_to_misfit()) {
+    for (const StatementId statement : statements_around(program, user)) {
+      const auto found = spoilers_.find({term, statement});
+      if (found == spoilers_.end()) continue;
+      const bool is_misfit = term == overlay.path_to_misfit().back().term;
+      if (found->second.had_shape || is_misfit) return &found->second;
+    }
+  }
+  return nullptr;
+}
 
 void WhyNot::observe(const Attempt& attempt) {
   const Graph& graph = attempt.facts.graph();
@@ -187,14 +110,23 @@ void WhyNot::observe(const Attempt& attempt) {
     applied_at_.insert(statement);
     std::erase_if(closest_, [&](const NearMiss& miss) { return miss.statement == statement; });
   }
+  if (attempt.applied != nullptr) note_spoiled_parts(rule_.pattern, attempt);
   if (applied_at_.contains(statement)) return;
   std::optional<Overlay> overlay;
   if (rule_.native == nullptr && head_matches(rule_.pattern, rule_, graph, attempt.id)) {
-    overlay = best_overlay(rule_, attempt.facts, attempt.id);
+    overlay = Overlay::best(rule_, rule_.pattern, attempt.facts, attempt.id);
   } else if (refusal_of(rule_, attempt) == Refusal::None) {
     return;
   }
-  const int closeness = overlay ? overlay->closeness() : kWholePattern;
+  consider(attempt, overlay);
+}
+
+void WhyNot::consider(const Attempt& attempt, const std::optional<Overlay>& overlay) {
+  const Program& program = attempt.facts.program();
+  const StatementId statement = program.graph.origin().statement;
+  const Spoiler* spoiler = overlay ? spoiler_of(*overlay, program) : nullptr;
+  int closeness = overlay ? overlay->closeness() : Overlay::kWholePattern;
+  if (spoiler != nullptr && spoiler->had_shape) closeness += Overlay::weight_of(*spoiler->term);
   auto rival = std::ranges::find(closest_, statement, &NearMiss::statement);
   if (rival == closest_.end() && closest_.size() == kNodesShown) --rival;
   if (rival != closest_.end()) {
@@ -203,9 +135,13 @@ void WhyNot::observe(const Attempt& attempt) {
   }
   const std::string reason =
       overlay && !overlay->is_match() ? overlay->fault() : why_match_was_not_used(rule_, attempt);
+  const std::string text =
+      fmt::format("{} = {}\n{}  {}\n{}", place_text(program, program.graph.origin()),
+                  expression_text(program, attempt.id, 2), spoiler != nullptr ? spoiler->text : "",
+                  reason, spoiler != nullptr ? "" : match_set_lines(attempt));
   closest_.insert(
       std::ranges::upper_bound(closest_, closeness, std::greater(), &NearMiss::closeness),
-      {closeness, statement, near_miss_text(attempt, reason)});
+      {closeness, statement, text});
 }
 
 std::string WhyNot::report(Dialect dialect) const {
@@ -220,7 +156,12 @@ std::string WhyNot::report(Dialect dialect) const {
     text += fmt::format(" The outputs use no {} that it could match.", spelling(rule_.pattern.op));
   }
   text += "\n";
-  for (const NearMiss& miss : closest_) text += miss.text;
+  // A node with half of the pattern or less shares little but its op, so only the best is shown.
+  for (const NearMiss& miss : closest_) {
+    if (&miss == &closest_.front() || 2 * miss.closeness > Overlay::weight_of(rule_.pattern)) {
+      text += miss.text;
+    }
+  }
   return text;
 }
 
