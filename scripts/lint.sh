@@ -6,8 +6,8 @@ build=$1 jobs=$2 tidy_config=$3 status=0
 
 # each REGEX XARGS_WORD...: runs a command on the project's files whose paths match.
 each() {
-  find . \( -path './build*' -o -path ./.git \) -prune -o -type f -printf '%P\n' | sort |
-    { grep -E "$1" || true; } | xargs --no-run-if-empty --delimiter='\n' "${@:2}" || status=1
+  find . \( -path './build*' -o -path ./.git \) -prune -o -type f -print | cut -c 3- | sort |
+    { grep -E "$1" || true; } | tr '\n' '\0' | xargs -0 -r "${@:2}" || status=1
 }
 
 echo clang-format

@@ -25,7 +25,7 @@ _mlc() {
     # In a pipe, a tool's option counts only if mlc hands it on.
     while read -r option; do
       [[ -z $own || $own == *" $option"[\ =]* || ${takers[$option]-}${takers[$option=]-} ]] && words+=" $option"
-    done < <(grep -oP '^  (-\w, )?\K-[-\w]+' <<<"$help" | sort -u)
+    done < <(sed -nE 's/^  (-[[:alnum:]], )?(-[-[:alnum:]_]+).*/\2/p' <<<"$help" | sort -u)
   elif [[ $option == --* && $help =~ \ $option=([-a-z0-9]+\|[-a-z0-9|]+) ]]; then
     words=${BASH_REMATCH[1]//|/ }
   elif [[ -z $command ]]; then

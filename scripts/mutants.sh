@@ -17,9 +17,9 @@ files_of() { (cd "$1" && find . \( -path './build*' -o -name .git \) -prune -o -
 # Only a file that differs is copied, and so only that is rebuilt. This also undoes a mutant.
 refresh_copy() {
   local file
-  comm -13 <(files_of .) <(files_of "$copy") | (cd "$copy" && xargs -r -d '\n' rm --)
+  comm -13 <(files_of .) <(files_of "$copy") | while read -r file; do rm -- "$copy/$file"; done
   while read -r file; do
-    cmp -s "$file" "$copy/$file" || install -D "$file" "$copy/$file"
+    cmp -s "$file" "$copy/$file" || { mkdir -p "$copy/${file%/*}" && cp "$file" "$copy/$file"; }
   done < <(files_of .)
 }
 

@@ -23,7 +23,7 @@ Fiber* starting = nullptr;  // makecontext can pass no pointer
 
 Fiber::Fiber(std::function<void()> body) : body_(std::move(body)) {
   constexpr size_t kLength = kGuardBytes + kStackBytes;
-  void* all = mmap(nullptr, kLength, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* all = mmap(nullptr, kLength, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (all == MAP_FAILED) throw std::bad_alloc();
   stack_ = {static_cast<char*>(all) + kGuardBytes, [all](void*) { munmap(all, kLength); }};
   if (mprotect(stack_.get(), kStackBytes, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();

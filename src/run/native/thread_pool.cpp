@@ -90,6 +90,7 @@ class ThreadPool {
 
 }  // namespace
 
+// POSIX can count only the machine's cores, of which taskset or a container may allow a few.
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
