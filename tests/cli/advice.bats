@@ -54,6 +54,7 @@ END
     done
     means '%r = float(%a) / 2.0f' 3.5 --dialect=$dialect
   done
+  means '%r = const 2 + 3' 5
 }
 
 @test "the error names the habit, and marks it" {

@@ -21,6 +21,7 @@ class OperatorSteps {
   std::string infix(std::string_view sign, const std::string& a, const std::string& b);
   std::string prefix(std::string_view sign, const std::string& a);
 
+  static bool is_result(std::string_view operand) { return operand.starts_with('$'); }
   size_t size() const { return steps_.size(); }
   // With a name for each step. There are none if some operator has no equal in .uir.
   std::vector<std::string> statements(const std::vector<std::string>& names) const;

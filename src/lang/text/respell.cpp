@@ -121,6 +121,7 @@ class Respeller {
         at_ += 2;
         return literal;
       }
+      if (!literal_meant(peek(1), header_.dialect).empty()) throw NotUnderstood();  // -nan
     }
     if (peek() == "-" || peek() == "!" || peek() == "~" || peek() == "not") {
       const std::string_view sign = take_operator();
@@ -220,6 +221,10 @@ class Respeller {
     for (; !peek().empty() && peek() != ")" && peek() != ";"; accept(",")) argument(*op, given);
     is_in_arguments_ = was_in_arguments;
     if (is_call) expect(")");
+    // What is computed is no literal, and needs no `const`.
+    if (op == Op::Const && given.operands.size() == 1 &&
+        OperatorSteps::is_result(given.operands[0]))
+      return given.operands[0];
     return steps_.add(right_side(*op, std::move(given)));
   }
 

@@ -177,10 +177,6 @@ std::vector<Note> notes_on(Checking& checking, NodeIds trace) {
 
 }  // namespace
 
-std::vector<Note> trace_interval(Checking& checking, NodeId id) {
-  return notes_on(checking, nodes_behind(checking, id));
-}
-
 void report_unproved(const Site& site, size_t operand, Interval needed, std::string_view goal) {
   Checking& checking = site.checking;
   const NodeId id = site.operands[operand];

@@ -16,7 +16,4 @@ inline bool is_proved(const Site& site, size_t operand, Interval needed) {
   return site.checking.intervals.of(site.operands[operand]).within(needed);
 }
 
-// The nodes behind the interval of `id`, each with its own.
-std::vector<Note> trace_interval(Checking& checking, NodeId id);
-
 }  // namespace uir
