@@ -136,13 +136,9 @@ class DigitChecker {
 
   void report(const Access& access, const Access& store, const Fault& fault) {
     const std::string race = find_race(checking_, placement_, loop_, store, access);
-    const Op op = graph_[access.node].op;
     Diagnostic error{
         checking_.statement_of(access.node), rule::kDigitRule,
-        fmt::format("this {} {} {}: {}",
-                    op == Op::Mma    ? "mma on"
-                    : op == Op::Load ? "load from"
-                                     : "store into",
+        fmt::format("this {} {} {}: {}", access_called(graph_[access.node].op),
                     checking_.name_of(placement_.storage_of(access.memory)),
                     race.empty()
                         ? fmt::format("may race with other {} of {}",

@@ -99,6 +99,11 @@ class Footprint {
 
 }  // namespace
 
+std::string_view access_called(Op op) {
+  if (op == Op::Mma) return "mma on";
+  return op == Op::Load ? "load from" : "store into";
+}
+
 std::string_view trips_called(Axis axis) {
   static const std::map<Axis, std::string_view> kNames{{Axis::Global, "blocks"},
                                                        {Axis::Local, "threads"},

@@ -16,5 +16,7 @@ std::string find_race(Checking& checking, const Placement& placement, NodeId loo
 
 // What the trips of a loop are, such as "blocks".
 std::string_view trips_called(Axis axis);
+// "load from", "store into" or "mma on".
+std::string_view access_called(Op op);
 
 }  // namespace uir

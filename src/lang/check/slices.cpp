@@ -146,14 +146,11 @@ class SliceChecker {
     const auto [thread, storage] = shared_of(access);
     const Axis axis = graph_[thread].axis();
     const std::string name = checking_.name_of(storage);
-    const Op op = graph_[access.node].op;
     Diagnostic error{
         checking_.statement_of(access.node), rule::kThreads,
         fmt::format("this {} {} may race with other {} of {}: {}",
-                    op == Op::Mma    ? "mma on"
-                    : op == Op::Load ? "load from"
-                                     : "store into",
-                    name, trips_called(axis), checking_.name_of(thread), why),
+                    access_called(graph_[access.node].op), name, trips_called(axis),
+                    checking_.name_of(thread), why),
         graph_[storage].op == Op::Alloc && owns_allocs(axis)
             ? fmt::format("each trip would get its own {} if nothing outside the loop used it",
                           name)
