@@ -61,7 +61,7 @@ completions() {
 }
 
 @test "bash completes mlc's commands, and the options that suit each" {
-  [[ $(completions mlc r) == "run render" ]]
+  [[ $(completions mlc r) == "run render render-cuda" ]]
   [[ $(completions mlc render --min) == --min-work ]]
   [[ $(completions mlc render --ver) == "--verify-each --version" ]]
   [[ $(completions mlc render --list) == --listing ]]
