@@ -214,7 +214,12 @@ void run_children(size_t jobs, const std::function<Work()>& next,
 }
 
 Ended run_child(const Work& work, double seconds) {
-  return run_one(work, {.seconds = seconds}, /*leads_group=*/true);
+  const auto with_alarm = [&] {
+    // Work that hangs must end even if we are killed, and so cannot stop it.
+    if (seconds > 0) alarm(static_cast<unsigned>(std::min(seconds, 1e9)) + 2);
+    return work();
+  };
+  return run_one(with_alarm, {.seconds = seconds}, /*leads_group=*/true);
 }
 
 Ended run_command(std::vector<std::string> command, const ChildOptions& options) {

@@ -41,6 +41,10 @@ ok $ROOT/examples/descent.uir
   # div truncates
   run: expected pass, got assert_fail"
   contains "$output" "0 passed, 1 failed, 0 skipped"
+  local from_lf=$output
+  tr '\n' '\r' <div.uir >cr && mv cr div.uir
+  run -1 mlc.sh grade --compiler "tr '\r' '\n' <\"\$1\" >lf && mv lf \"\$1\"; ./floors" .
+  [[ $output == "$from_lf" ]]
 }
 
 @test "the failing assert must be the right one, and a refusal must say invalid:" {

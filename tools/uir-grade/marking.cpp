@@ -7,7 +7,6 @@
 
 #include "dev/draft/week.h"
 #include "lang/text/diagnostic.h"
-#include "lang/text/directives.h"
 
 namespace uir {
 namespace {
@@ -33,7 +32,7 @@ void report(const Input& test, const Finding& finding, bool is_verbose) {
   constexpr std::array kWords{"ok", "skip", "FAIL"};
   fmt::print("{} {}\n", kWords[static_cast<size_t>(finding.result)],
              printable(test.path, SIZE_MAX));
-  for (const std::string& line : directives_of(finding.failed() ? test.bytes : "")) {
+  for (const std::string& line : read_directives(finding.failed() ? test.bytes : "").lines) {
     if (!line.starts_with(kRuleLabel) && !line.starts_with(kMistakeLabel))
       print_indented("# " + line, is_verbose);
   }

@@ -65,7 +65,8 @@ Directives read_directives(std::string_view bytes) {
                         .max_bytes = max_bytes_of(text),
                         .max_copied = number_after("cuda copy:", text)};
   bool is_cuda = false;
-  for (const std::string& line : directives_of(text)) {
+  directives.lines = directives_of(text);
+  for (const std::string& line : directives.lines) {
     if (line.starts_with("expect:")) directives.kind = TestKind::Run;
     if (line.starts_with("simplify:")) directives.kind = TestKind::Simplify;
     if (line == "render") directives.kind = TestKind::Render;

@@ -13,6 +13,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "run/interpreter.h"
 
@@ -49,6 +50,7 @@ struct Directives {
   double seconds = kUsualSeconds;
   std::string rule;
   std::string mistake;
+  std::vector<std::string> lines;  // all of the comment
 };
 
 Directives read_directives(std::string_view bytes);

@@ -1,8 +1,6 @@
 #include "dev/emulator/emulator.h"
 
-#include <unistd.h>
-
-#include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <utility>
 
@@ -169,8 +167,6 @@ Emulated EmulatedKernel::run_once(const std::string& library, const RunInputs& i
   const GuardedMemory result(std::string(sizeof(std::optional<uint64_t>), 0), Edge::Start);
   auto& bytes_copied = *new (result.data()) std::optional<uint64_t>();
   const auto call = [&] {
-    // A kernel that hangs must end even if we are killed, and so cannot stop it.
-    if (options_.seconds > 0) alarm(static_cast<unsigned>(std::min(options_.seconds, 1e9)) + 2);
     emulator::Machine machine(memory, order, garbage);
     machine.run(library, pointers);
     bytes_copied = machine.bytes_copied();

@@ -1,8 +1,6 @@
 // The buffers are memory that the child shares, so the kernel may print what it likes.
 #include "dev/grade/guarded_kernel.h"
 
-#include <sys/prctl.h>
-
 #include <chrono>
 #include <csignal>
 #include <utility>
@@ -100,7 +98,6 @@ class Calls {
   Trace* trace() const { return reinterpret_cast<Trace*>(trace_.data()); }
 
   int in_child(const std::string& library) const {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // a kernel that hangs must not outlive us
     record_faults(trace());
     const LoadedKernel kernel(library);
     std::vector<void*> pointers;
