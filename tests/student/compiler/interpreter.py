@@ -14,7 +14,7 @@ def holds(program, assertion):
 
 
 def evaluate(node, arguments, values, calls):
-    """`values` has the nodes that are known under these arguments, and `calls` all finished calls."""
+    """`values` has the nodes known under these arguments, and `calls` every finished call."""
     if node in values and not planted("no-memo"):
         return values[node]
     operands = node.inputs

@@ -93,6 +93,12 @@ def zero_result(node, x, y=None, *_):
     return const(0) if node.op == "mod" and is_const(y, 1) else None
 
 
+def zero_divisor(node, x, y=None, *_):
+    if options.classic or node.op not in ("div", "mod") or not is_const(y, 0):
+        return None
+    return x if node.op == "mod" else const(-1)
+
+
 def merge_constants(node, x, y=None, *_):
     if node.op not in ("add", "mul") or x.op != node.op or not y.op == x.src[1].op == "const":
         return None
@@ -130,6 +136,7 @@ RULES = (
     same_operands,
     neutral_element,
     zero_result,
+    zero_divisor,
     merge_constants,
     by_intervals,
     cancel_factor,
