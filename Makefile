@@ -11,7 +11,7 @@ build = cmake --build $(BUILD) --parallel $(JOBS)
 need = scripts/install-packages.sh
 with_tools = PATH="$(abspath $(BUILD))/bin:$$PATH"
 
-.PHONY: all demo test bench bench-gpu bench-tune train models minilm distilgpt2 lint lint-quick format sanitize fuzz mutants soak install package distcheck clean help
+.PHONY: all demo test bench bench-gpu bench-tune train models minilm distilgpt2 lint lint-quick format sanitize fuzz mutants planted soak install package distcheck clean help
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -45,6 +45,11 @@ fuzz: ## run libFuzzer on the .uir, .rules, .npy and .onnx readers, for SECONDS_
 mutants: ## plant bugs in a copy of the source, and check that the tests catch each
 	@$(need) build test
 	@CMAKE_FLAGS="$(CMAKE_FLAGS)" scripts/mutants.sh $(BUILD)-mutants $(JOBS) $(ARGS)
+
+planted: ## plant bugs in a student's compiler, and time the fuzzer on each; ARGS='no-memo --clean=0'
+	@$(need) build test
+	@$(MAKE) all
+	@$(with_tools) tests/student/hunt.py --out=$(BUILD)/planted $(ARGS)
 
 soak: ## run the tests of random schedules and of the size limit for much longer
 	@$(need) build test
