@@ -128,3 +128,9 @@ END
   uir-grade --compiler mlc.sh small.uir
   run -1 uir-grade --compiler 'cat "$1"; :' small.uir
 }
+
+@test "an invalid test keeps its opening comment" {
+  printf '%s\n' '# expect: invalid' '# a note' '%a = add 1 2' '%b = add 1 1.0' >t.uir
+  run -0 uir-reduce -w t.uir --compiler true
+  expect_stdout $'# expect: invalid\n# a note\n%b = add 1 1.0'
+}

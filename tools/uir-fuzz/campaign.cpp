@@ -25,7 +25,9 @@ namespace {
 // Shrinking costs hundreds of tests. So once a summary has given this many known failures, a test
 // that a known one could explain is only counted.
 constexpr size_t kMostRepeats = 2;
-constexpr size_t kMostRivals = 24;
+// Candidates in a row. A trap that needs more is about its size, and would use up the run.
+constexpr size_t kMostFruitless = 100;
+constexpr size_t kMostRivals = 40;
 constexpr uint64_t kOneInvalidIn = 10;
 constexpr uint64_t kOneFastMathIn = 10;
 constexpr uint64_t kFirstFastMathSeed = 4;
@@ -95,7 +97,7 @@ Input Campaign::Trial::test() const {
 }
 
 std::string Campaign::Trial::name(char gap) const {
-  return trap != nullptr ? "trap" + (gap + trap->name)
+  return trap != nullptr ? "trap" + (gap + trap->name())
                          : fmt::format("seed{}{}", gap, generate.seed);
 }
 
@@ -157,21 +159,21 @@ void Campaign::take(size_t number, const Finding& finding) {
 }
 
 // A trap may catch a mistake that it is not aimed at, in an op that it only happens to use. The
-// smallest one that has the guilty ops, and fails alike, is the better guess.
-const Trap& Campaign::smallest_sprung(Trial trial, const Input& shrunk,
+// most basic one that has the guilty ops, and fails alike, is the better guess.
+const Trap& Campaign::most_basic_like(Trial trial, const Input& shrunk,
                                       const Finding& finding) const {
   const Trap& first = *trial.trap;
   const Ops guilty = guilty_ops(trial.test(), shrunk);
-  const auto size_of = [](const Trap& trap) { return std::ranges::count(trap.text, '\n'); };
+  const auto place_of = [](const Trap& trap) { return std::pair(trap.week, trap.number); };
   std::vector<const Trap*> rivals;
   for (const Trap& trap : options_.traps) {
     trial.trap = &trap;
-    if (trap.kind == first.kind && size_of(trap) < size_of(first) &&
+    if (trap.kind == first.kind && place_of(trap) < place_of(first) &&
         std::ranges::includes(ops_of(trial.test()), guilty)) {
       rivals.push_back(&trap);
     }
   }
-  std::ranges::stable_sort(rivals, {}, [&](const Trap* trap) { return size_of(*trap); });
+  std::ranges::stable_sort(rivals, {}, [&](const Trap* trap) { return place_of(*trap); });
   rivals.resize(std::min(rivals.size(), kMostRivals));
   for (const Trap* rival : rivals) {
     trial.trap = rival;
@@ -183,12 +185,15 @@ const Trap& Campaign::smallest_sprung(Trial trial, const Input& shrunk,
 
 void Campaign::shrink_and_save(const Trial& trial, Finding finding) {
   Input best = trial.test();
+  size_t fruitless = 0;
   const auto still_fails = [&](const Input& candidate) {
     if (is_out_of_time()) throw OutOfTime();
+    if (trial.trap != nullptr && ++fruitless > kMostFruitless) return false;
     Finding again = judge(candidate, trial.judge);
     if (again.summary != finding.summary) return false;
     finding = std::move(again);
     best = candidate;
+    fruitless = 0;
     return true;
   };
   // A trap is small already, and each candidate that hangs would cost the whole time limit.
@@ -204,7 +209,7 @@ void Campaign::shrink_and_save(const Trial& trial, Finding finding) {
   }
   if (trial.trap != nullptr && !has_hung) {
     const Directives old = read_directives(trial.trap->text);
-    const Directives aim = read_directives(smallest_sprung(trial, best, finding).text);
+    const Directives aim = read_directives(most_basic_like(trial, best, finding).text);
     for (std::string* text : {&best.bytes, &finding.details})
       absl::StrReplaceAll({{old.rule, aim.rule}, {old.mistake, aim.mistake}}, text);
   }

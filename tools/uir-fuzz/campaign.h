@@ -58,7 +58,7 @@ class Campaign {
   bool is_explained(const Trial& trial, const Finding& finding);
   Trial trial(size_t number) const;
   void take(size_t number, const Finding& finding);
-  const Trap& smallest_sprung(Trial trial, const Input& shrunk, const Finding& finding) const;
+  const Trap& most_basic_like(Trial trial, const Input& shrunk, const Finding& finding) const;
   void shrink_and_save(const Trial& trial, Finding finding);
   void save(const Trial& trial, const Input& test, const Finding& finding);
 

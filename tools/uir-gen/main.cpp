@@ -36,7 +36,7 @@ void write_traps(const GenerateOptions& options, const std::filesystem::path& fo
     const std::filesystem::path place = folder / fmt::format("week{}", trap.week);
     std::error_code reported_by_write;
     std::filesystem::create_directories(place, reported_by_write);
-    write_file(place / (trap.name + ".uir"), trap.text);
+    write_file(place / (trap.name() + ".uir"), trap.text);
   }
 }
 

@@ -28,7 +28,6 @@ constexpr Symptom kSymptoms[] = {
     {"RecursionError", "the graph is walked by recursion: use a loop, or raise Python's limit"},
     {"OverflowError", "Python raises where f32 gives an infinity, as struct.pack does"},
     {"ZeroDivisionError", "Python raises where the language has a result, or its own error"},
-    {"with no `", "an exception got out, or the line that the grader looks for is not on stderr"},
     {"printed no outcome", "stdout must be the outcome, a space and the path, and nothing else"},
     {"the wrong assert", "asserts are checked in the order of the file, and only one is reported"},
     {"the output is not valid", "a literal or an attribute is not printed as the parser reads it"},
@@ -44,6 +43,7 @@ constexpr Symptom kSymptoms[] = {
     {"left shift of", "shl wraps, but a shift of a C int may not: shift a uint32_t"},
     {"goes outside its memory",
      "an index is off by one, or a load runs where a pad's mask should have kept it from running"},
+    {"out of bounds", "an index is off by one, or a read under a pad's mask is not guarded by it"},
     {"on a second call", "an alloc is static, or is not zeroed"},
     {"than it must be", "an upcast loop is not unrolled, or a thread loop runs on one thread"},
 };
@@ -135,6 +135,9 @@ std::string suspects_for(const Input& test, const Finding& failure) {
       return lines_for(aim.rule, symptom.mistake, aim.mistake);
   }
   if (!aim.mistake.empty()) return lines_for(aim.rule, aim.mistake);
+  if (failure.summary.find("with no `") != std::string::npos)
+    return lines_for("",
+                     "an exception got out, or the line that the grader wants is not on stderr");
   return is_wrong_result(failure.summary) ? by_ops(test) : "";
 }
 

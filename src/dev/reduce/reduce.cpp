@@ -20,6 +20,7 @@
 #include "dev/reduce/moves.h"
 #include "ir/copy.h"
 #include "lang/check/check.h"
+#include "lang/text/directives.h"
 #include "lang/text/words.h"
 #include "loops/simplify/live_ops.h"
 #include "loops/simplify/simplify.h"
@@ -112,13 +113,16 @@ class Reducer {
       : candidate_(original), still_fails_(still_fails), on_progress_(on_progress) {}
 
   void by_lines(bool stays_valid) {
-    std::vector<std::string> lines = absl::StrSplit(candidate_.bytes, '\n');
+    const std::string opening = opening_comment(candidate_.bytes);
+    const std::string body =
+        candidate_.bytes.substr(std::min(opening.size(), candidate_.bytes.size()));
+    std::vector<std::string> lines = absl::StrSplit(body, '\n');
     if (lines.back().empty()) lines.pop_back();
     const auto try_without = [&](size_t first, size_t last) {
       std::vector<std::string> rest = lines;
       rest.erase(rest.begin() + static_cast<int64_t>(first),
                  rest.begin() + static_cast<int64_t>(last));
-      candidate_.bytes = absl::StrJoin(rest, "\n") + "\n";
+      candidate_.bytes = opening + absl::StrJoin(rest, "\n") + "\n";
       if ((!stays_valid || is_valid(candidate_)) && is_kept()) lines = std::move(rest);
     };
     for (size_t before = 0; before != lines.size();) {

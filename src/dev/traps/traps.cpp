@@ -94,7 +94,7 @@ class TrapMaker {
   Program with_literals(const Row& row) const { return read_program(written(row), header_); }
 
   void add(TestKind kind, const std::string& directive, const std::string& text) {
-    traps_.push_back({"", paragraph_.week, kind,
+    traps_.push_back({paragraph_.week, 0, kind,
                       fmt::format("# {}\n# {} {}\n# {} {}\n{}", directive, kRuleLabel,
                                   paragraph_.rule, kMistakeLabel, paragraph_.mistake, text)});
   }
@@ -206,7 +206,7 @@ std::vector<Trap> traps_for(const Header& header, std::optional<TestKind> kind) 
     }
   }
   std::map<int, int> counts;
-  for (Trap& trap : traps) trap.name = fmt::format("week{}-{}", trap.week, ++counts[trap.week]);
+  for (Trap& trap : traps) trap.number = ++counts[trap.week];
   std::erase_if(traps, [&](const Trap& trap) { return trap.kind != kind.value_or(trap.kind); });
   std::ranges::stable_sort(traps, {}, [&](const Trap& trap) {
     return std::tuple(trap.week != header.week, trap.kind >= TestKind::Render, trap.week);

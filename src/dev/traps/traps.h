@@ -13,10 +13,12 @@
 namespace uir {
 
 struct Trap {
-  std::string name;  // such as week3-12
   int week;
+  int number;  // within its week, where the more basic ones come first
   TestKind kind;
   std::string text;  // its opening comment also gives the rule and the likely mistake
+
+  std::string name() const { return "week" + std::to_string(week) + "-" + std::to_string(number); }
 };
 
 // Up to the header's week, in the order to try them: that week's, and then the quickest first.
