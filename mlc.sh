@@ -18,7 +18,8 @@ Commands:
   render-cuda           print a program in kernel form as CUDA, for the course
   check                 only report errors and warnings
   tune                  search for faster schedules, by timing them (uir-tune)
-  explore               write a web page that shows every stage (uir-view)
+  explore               write a web page that shows every stage, or a folder of
+                        dumps (uir-view)
   grade                 test a compiler on .uir files (uir-grade)
   fuzz                  test a compiler on random programs (uir-fuzz)
 
@@ -46,6 +47,15 @@ END
 }
 
 fail() { printf 'mlc.sh: %s\nTry "mlc.sh --help".\n' "$1" >&2 && exit 64; }
+
+# A FILE with no command is how the 10-411 grader calls a compiler.
+fail_without_a_command() {
+  local advice=''
+  [[ -e ${files[0]-} || ${files[0]-} == @(-|*.uir) ]] && printf -v advice '
+The 10-411 course gives no command: its compiler is ./compile, which is mlc.sh --dialect=10-411.
+For the classic course, use: mlc.sh run %q' "${files[0]}"
+  fail "choose a command: run, simplify, render, render-cuda, check, tune, explore, grade or fuzz$advice"
+}
 
 # The tools are beside this script once it is installed, and in build/bin in a checkout.
 self=${BASH_SOURCE[0]}
@@ -130,7 +140,7 @@ case $command in
   render-cuda) stages=(check emit-cuda) ;;
   tune) stages=(tune) ;;
   explore) stages=(view) ;;
-  *) [[ $dialect == 10-411 ]] || fail "choose a command: run, simplify, render, render-cuda, check, tune, explore, grade or fuzz"
+  *) [[ $dialect == 10-411 ]] || fail_without_a_command
      stages=(outcome) ;;
 esac
 ((${#files[@]})) || fail "no FILE was given (- is stdin)"

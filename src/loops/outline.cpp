@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <map>
 #include <set>
 
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include "ir/post_order.h"
@@ -21,45 +23,62 @@ namespace uir {
 namespace {
 
 constexpr size_t kLongestOperand = 56;
+constexpr size_t kMostOrigins = 16;  // of one line
 
 enum class Binding : uint8_t { Loose, Sum, Product, Primary };
 
 struct Text {
   std::string text;
   Binding binding = Binding::Primary;
+  std::vector<uint32_t> origins;
 
   std::string as(Binding needed) const { return binding >= needed ? text : "(" + text + ")"; }
 };
 
+// A model's names are paths, such as encoder_layer_0_dense_MatMul_output_0_acc.
+std::string shortened(std::string name, size_t longest) {
+  if (name.size() <= longest) return name;
+  name = absl::StrReplaceAll(name, {{"_output_0", ""}});
+  if (name.size() <= longest) return name;
+  const size_t word = name.find_first_not_of("0123456789_", name.find('_', name.size() - longest));
+  return word == std::string::npos ? name : name.substr(word);
+}
+
 class Outliner {
  public:
-  explicit Outliner(const Nest& nest)
+  Outliner(const Nest& nest, size_t longest_name)
       : program_(nest.program),
         graph_(program_.graph),
         body_(nest.body),
         timeline_(graph_, body_),
         is_named_(timeline_.reads_that_outlive_their_memory(program_.roots())),
-        texts_(graph_.size()) {}
+        texts_(graph_.size()),
+        longest_name_(longest_name) {}
 
-  std::string run() && {
+  Outline run() && {
     find_shared_values();
     blocks_.push_back({kNoNode});
     for (NodeId buffer : program_.buffers) declare(buffer);
     write(body_);
     for (NodeId id : program_.asserts) {
       const NodeIds sides = graph_[id].operands;
-      line(fmt::format("assert {} == {}", of(sides[0]).as(Binding::Sum),
-                       of(sides[1]).as(Binding::Sum)));
+      line(id,
+           fmt::format("assert {} == {}", of(sides[0]).as(Binding::Sum),
+                       of(sides[1]).as(Binding::Sum)),
+           sides);
     }
-    if (program_.out != kNoNode) line("return " + of(program_.out).text);
-    return std::move(blocks_.front().text);
+    if (program_.out != kNoNode)
+      line(program_.out, "return " + of(program_.out).text, {&program_.out, 1});
+    Outline result{std::move(blocks_.front().lines)};
+    for (Text& text : texts_) result.names.push_back(std::move(text.text));
+    return result;
   }
 
  private:
   struct OpenBlock {
     NodeId loop;
     size_t depth = 0;
-    std::string text;
+    std::vector<OutlineLine> lines;
   };
 
   static bool is_index_arithmetic(const Node& node) {
@@ -83,10 +102,21 @@ class Outliner {
     }
   }
 
-  void line(OpenBlock& block, std::string_view text) {
-    block.text.append(2 * block.depth, ' ').append(text) += '\n';
+  // Constants and offsets are shared by lines that have nothing else in common.
+  std::vector<uint32_t> origins_of(NodeId id, NodeIds parts) const {
+    const Node& node = graph_[id];
+    if (node.op == Op::Const || node.op == Op::Range) return {};
+    std::set<uint32_t> origins{source_line(program_, node.origin)};
+    for (NodeId part : node.op == Op::Read ? NodeIds() : parts)
+      origins.insert(texts_[part].origins.begin(), texts_[part].origins.end());
+    while (origins.size() > kMostOrigins) origins.erase(origins.begin());
+    return {origins.begin(), origins.end()};
   }
-  void line(std::string_view text) { line(blocks_.back(), text); }
+
+  void line(NodeId id, std::string text, NodeIds parts = {}) {
+    OpenBlock& block = blocks_.back();
+    block.lines.push_back({std::move(text), block.depth, id, origins_of(id, parts)});
+  }
 
   std::string fresh(const std::string& wanted) {
     std::string name = wanted;
@@ -98,7 +128,7 @@ class Outliner {
   // A pass calls a counter %sum_k_2, to keep it apart from all others. Here it has a scope.
   std::string name_of(NodeId id) const {
     const std::string name(source_name(program_, graph_[id].origin));
-    if (graph_[id].op != Op::Range) return name.empty() ? "t" : name;
+    if (graph_[id].op != Op::Range) return name.empty() ? "t" : shortened(name, longest_name_);
     const size_t last = name.find_last_not_of("0123456789_");
     const size_t underscore = name.rfind('_', last);
     if (last == std::string::npos) return "i";
@@ -109,7 +139,8 @@ class Outliner {
     const Node& node = graph_[storage];
     texts_[storage] = {fresh(name_of(storage))};
     if (node.op == Op::Buffer)
-      line(fmt::format("buffer {}: {}", texts_[storage].text, type_text(node.dtype, node.shape)));
+      line(storage,
+           fmt::format("buffer {}: {}", texts_[storage].text, type_text(node.dtype, node.shape)));
   }
 
   void write(const Block& block) {
@@ -118,7 +149,7 @@ class Outliner {
       if (node.op == Op::Range) {
         write_loops(statement);
       } else if (node.op == Op::Write) {
-        write_store(node);
+        write_store(statement.node);
       } else if (is_named_[statement.node]) {
         of(statement.node);
       }
@@ -156,14 +187,19 @@ class Outliner {
       if (!holds_only_a_loop(*loop)) break;
     }
     write(loop->body);
-    std::string text;
-    for (; blocks_.size() > outer_blocks; blocks_.pop_back()) text.insert(0, blocks_.back().text);
-    if (!heads.empty()) line(fmt::format("for {}:", absl::StrJoin(heads, ", ")));
-    blocks_.back().text += text;
+    OpenBlock& outer = blocks_[outer_blocks - 1];
+    if (!heads.empty()) {
+      outer.lines.push_back(
+          {fmt::format("for {}:", absl::StrJoin(heads, ", ")), depth, outermost.node});
+    }
+    for (size_t i = outer_blocks; i < blocks_.size(); ++i)
+      std::ranges::move(blocks_[i].lines, std::back_inserter(outer.lines));
+    blocks_.resize(outer_blocks);
     for (const std::string& counter : counters) taken_.erase(counter);
   }
 
-  void write_store(const Node& write) {
+  void write_store(NodeId id) {
+    const Node& write = graph_[id];
     const Node& value = graph_[value_of(write)];
     const std::string place = place_of(write, value.shape);
     if (value.op == Op::Add && !is_named_[value_of(write)]) {
@@ -172,9 +208,11 @@ class Outliner {
           first.op == Op::Read && !is_named_[value.operands[0]] &&
           storage_of(first) == storage_of(write) &&
           linear_form(graph_, offset_of(first)) == linear_form(graph_, offset_of(write));
-      if (adds_in_place) return line(fmt::format("{} += {}", place, of(value.operands[1]).text));
+      if (adds_in_place)
+        return line(id, fmt::format("{} += {}", place, of(value.operands[1]).text),
+                    value.operands.last(1));
     }
-    line(fmt::format("{} = {}", place, of(value_of(write)).text));
+    line(id, fmt::format("{} = {}", place, of(value_of(write)).text), write.operands.last(1));
   }
 
   std::string place_of(const Node& access, Dims shape) {
@@ -193,13 +231,15 @@ class Outliner {
         [&](NodeId id) {
           if (is_storage(graph_[id].op)) return declare(id);
           Text text = spell(id);
+          text.origins = origins_of(id, graph_[id].operands);
           const bool is_long =
               id != root && text.text.size() > kLongestOperand && !is_index_arithmetic(graph_[id]);
           if (is_named_[id] || is_long) {
             const auto home = std::ranges::find(blocks_, timeline_.home_of(id), &OpenBlock::loop);
             const std::string name = fresh(name_of(id));
-            line(home == blocks_.end() ? blocks_.front() : *home,
-                 fmt::format("{} = {}", name, text.text));
+            OpenBlock& block = home == blocks_.end() ? blocks_.front() : *home;
+            block.lines.push_back(
+                {fmt::format("{} = {}", name, text.text), block.depth, id, text.origins});
             text = {name};
           }
           texts_[id] = std::move(text);
@@ -262,6 +302,7 @@ class Outliner {
   const Timeline timeline_;
   std::vector<bool> is_named_;
   std::vector<Text> texts_;
+  size_t longest_name_;
   std::deque<OpenBlock> blocks_;
   std::set<std::string> taken_;
   std::map<std::string, int> last_number_;
@@ -269,10 +310,17 @@ class Outliner {
 
 }  // namespace
 
+Outline outline_of(const Nest& nest, size_t longest_name) {
+  return Outliner(nest, longest_name).run();
+}
+
 std::string outline(Program program) {
   Nest nest = linearize(std::move(program));
   remove_dead_statements(nest);
-  return Outliner(nest).run();
+  std::string text;
+  for (const OutlineLine& line : outline_of(nest).lines)
+    text.append(2 * line.depth, ' ').append(line.text) += '\n';
+  return text;
 }
 
 }  // namespace uir

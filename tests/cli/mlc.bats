@@ -83,6 +83,15 @@ pipe_of() { { mlc.sh -v "$@" >/dev/null || true; } 2>&1 | head -n 1; }
   done
 }
 
+@test "a FILE with no command points to ./compile and to run" {
+  run -64 --separate-stderr mlc.sh dot.uir
+  expect_stdout ""
+  contains "$stderr" "The 10-411 course gives no command: its compiler is ./compile"
+  contains "$stderr" "mlc.sh run dot.uir"
+  run -64 mlc.sh rnu dot.uir
+  lacks "$output" ./compile
+}
+
 @test "bad usage is exit 64" {
   for words in "" "dot.uir" "run" "run dot.uir dot.uir" "run dot.uir --nonsense" \
     "render dot.uir --target" "render dot.uir --target=z80" "render dot.uir --pass=cat" \

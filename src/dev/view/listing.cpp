@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include "lang/placement/placement.h"
@@ -21,6 +20,18 @@ constexpr size_t kLongestDefinition = 36;
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+// At least one, without their line ends.
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (size_t start = 0; start < text.size() || lines.empty();) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    lines.push_back(text.substr(start, end - start));
+    if (lines.back().ends_with('\r')) lines.back().remove_suffix(1);
+    start = end + 1;
+  }
+  return lines;
 }
 
 std::string_view kind_of(Op op) {
@@ -72,8 +83,11 @@ void Lister::cut_into_rows() {
     std::string_view piece = text.substr(start, std::min(shown, end) - start);
     if (piece.ends_with('\r')) piece.remove_suffix(1);
     if (source_.has_header) piece = trimmed(piece);
-    starts_.push_back(start);
-    listing_.rows.push_back({.text = printable(piece, kLongestRow), .number = number});
+    // A model's nodes are shown beside their statements, not as a list of comments.
+    if (starts_.empty() || !source_.has_header || !piece.starts_with("# node ")) {
+      starts_.push_back(start);
+      listing_.rows.push_back({.text = printable(piece, kLongestRow), .number = number});
+    }
     number += is_shared ? 0 : 1;
     start = is_shared ? end : end + 1;
   }
@@ -148,13 +162,42 @@ Listing list_program(const Program& program, const Diagnostics& warnings) {
   return lister.take();
 }
 
-Listing list_c(const EmittedC& c) {
-  const std::vector<std::string> lines = absl::StrSplit(c.code, '\n');
+Listing list_outline(const Program& program, const Outline& outline) {
   Listing listing;
-  for (uint32_t i = 0; i < c.source_lines.size(); ++i) {
-    listing.rows.push_back({.text = lines[i], .number = i + 1, .origin = c.source_lines[i]});
+  std::vector<RowId> open_loops;
+  for (const OutlineLine& line : outline.lines) {
+    const auto id = static_cast<RowId>(listing.rows.size());
+    open_loops.resize(line.depth);
+    Row row{.text = printable(line.text, kLongestRow),
+            .number = static_cast<uint32_t>(id + 1),
+            .origin = source_line(program, program.graph[line.node].origin),
+            .loop = open_loops.empty() ? kNoRow : open_loops.back(),
+            .absorbed = line.origins};
+    std::erase(row.absorbed, row.origin);
+    listing.rows.push_back(std::move(row));
+    open_loops.push_back(id);
   }
   return listing;
+}
+
+Listing list_lines(std::string_view text, std::span<const uint32_t> origins) {
+  Listing listing;
+  for (const std::string_view line : lines_of(text)) {
+    const auto index = static_cast<uint32_t>(listing.rows.size());
+    listing.rows.push_back({.text = std::string(line),
+                            .number = index + 1,
+                            .origin = index < origins.size() ? origins[index] : 0});
+  }
+  return listing;
+}
+
+std::vector<std::string> statements_of(std::string_view printed) {
+  std::vector<std::string> statements;
+  for (const std::string_view line : lines_of(printed)) {
+    const std::string_view statement = trimmed(line.substr(0, line.find('#')));
+    if (!statement.empty()) statements.emplace_back(statement);
+  }
+  return statements;
 }
 
 }  // namespace uir

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "dev/view/stages.h"
+#include "dev/view/story.h"
 
 namespace uir {
 
-std::string to_html(const Header& header, const Target& target, const std::vector<Stage>& stages);
+// `about` stands beside the title.
+std::string to_html(const Story& story, const std::string& title, const std::string& about);
 
 }  // namespace uir

@@ -3,26 +3,21 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "dev/view/listing.h"
+#include "dev/view/story.h"
 #include "driver/passes.h"
 
 namespace uir {
 
-struct Stage {
-  std::string_view name;
-  std::string job;  // a sentence for the reader
-  Listing listing;
-  Remarks remarks;
-  std::string schedules;  // what --save-schedule writes
-};
+Stage source_stage();
 
-Stage source_stage(Listing listing);
+// Adds the source, then each stage of `mlc.sh render`, and gives what --save-schedule writes. If a
+// user's pass fails, its stage is added with the errors before they are thrown.
+std::string run_stages(Program program, const Diagnostics& warnings, const PassOptions& options,
+                       Story& story);
 
-// The source, then each stage of `mlc.sh render` up to and including the one named `last`.
-// "c" stands for the last stage, which is named "cuda" for that target.
-std::vector<Stage> run_stages(Program program, const Diagnostics& warnings,
-                              const PassOptions& options, std::string_view last = "c");
+// Only the stage of this name, which is "source" or a pass. `schedules` is as above.
+Listing list_stage(Program program, const PassOptions& options, std::string_view name,
+                   std::string& schedules);
 
 }  // namespace uir

@@ -98,6 +98,7 @@ NodeId Rewriter::with_normal_operands(NodeId id) {
 
 NodeId Rewriter::rewrite_once(NodeId id) {
   if (graph_[id].op == Op::Const) return kNoNode;
+  if (observers_.has_seen_enough && observers_.has_seen_enough()) return kNoNode;
   Attempt attempt{facts_, states_, id, nullptr, {}};
   NodeId result = kNoNode;
   const auto offer = [&](const Rule& rule, NodeId after, const Bindings& bindings) {

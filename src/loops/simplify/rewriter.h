@@ -39,6 +39,7 @@ struct Attempt {
 struct Observers {
   std::function<void(const Rewrite&)> on_rewrite;
   std::function<void(const Attempt&)> on_attempt;
+  std::function<bool()> has_seen_enough;  // from then on no rule is tried
 };
 
 struct Progress {

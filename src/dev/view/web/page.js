@@ -1,64 +1,26 @@
-// Joins the two panes. Every row of every stage knows the line of the user's file that it came
-// from, so two rows belong together when they have the same origin.
-
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId('data').textContent);
-const {stages} = data;
-const MOST_REMARKS = 300;
-
-function groupBy(items, keysOf) {
-  const groups = new Map();
-  for (const item of items) {
-    for (const key of keysOf(item)) {
-      if (!groups.has(key)) groups.set(key, []);
-      groups.get(key).push(item);
-    }
-  }
-  return (key) => groups.get(key) ?? [];
-}
-
-for (const stage of stages) {
-  stage.rowsFrom = groupBy(stage.rows.keys(), (id) => [stage.rows[id].origin].filter(Boolean));
-  for (const remark of stage.remarks) remark.stage = stage.name;
-}
-const source = stages[0];
-const usersOf = groupBy(source.rows, (row) => (row.operands ?? []).map((i) => source.rows[i].origin));
-const remarksOn = groupBy(stages.flatMap((stage) => stage.remarks), (remark) => [remark.origin]);
-
-// A line such as a reshape leaves no statement behind. These are its nearest users that did.
-function heirsOf(origin, stage) {
-  const seen = new Set([origin]);
-  const heirs = [];
-  for (const line of seen) {
-    if (stage.rowsFrom(line).length) heirs.push(stage.rowsFrom(line));
-    else usersOf(line).forEach((user) => seen.add(user.origin));
-  }
-  return heirs.flat().sort((a, b) => a - b);
-}
+// Joins the two panes: the line that is followed through both, the keys, and the address.
 
 const panes = ['left', 'right'].map((id, side) =>
-  new Pane(byId(id), stages, (index, isGraph) => choose(side, index, isGraph)));
+  new Pane(byId(id), (stage, mode) => choose(side, stage, mode), (step) => follow(side, step)));
 // The row that is pointed at. A click pins it, so that the mouse can move without changing it.
 // `origin` is the source line being followed, even through a stage in which nothing is left of it.
 const cursor = {side: 0, row: 0, origin: 0, isPinned: false};
 let lit = [[], []];
 
 function point(side, row) {
-  const {origin, operands = []} = panes[side].stage.rows[row];
+  const {origin, operands} = panes[side].listing.rows[row];
   Object.assign(cursor, {side, row, origin});
-  lit = panes.map((pane, i) => {
-    const same = pane.stage.rowsFrom(origin);
-    const heirs = origin && !same.length ? heirsOf(origin, pane.stage) : [];
+  lit = panes.map(({listing, view, root}, i) => {
+    const same = listing.rowsFrom(origin);
+    const heirs = origin && !same.length ? heirsOf(origin, listing) : [];
     const related = same.length ? same : heirs;
-    const centre = i === side ? row : related[0];
-    if (pane.showsNeighbours && centre !== undefined) pane.drawNeighbours(centre);
-    pane.mark({lit: same, heir: heirs, cursor: i === side ? [row] : [], operand: i === side ? operands : []});
-    pane.root.classList.toggle('active', i === side);
-    if (i !== side) pane.reveal(related, 'center');
+    view.mark({lit: same, heir: heirs, cursor: i === side ? [row] : [], operand: i === side ? operands : []});
+    root.classList.toggle('active', i === side);
+    if (i !== side) view.reveal(related, 'center');
     return related;
   });
   document.body.classList.toggle('pinned', cursor.isPinned);
-  inspect();
+  inspect(panes[side].listing.rows[row], panes[side], panes[1 - side]);
   drawRibbons();
 }
 
@@ -66,8 +28,8 @@ function drawRibbons() {
   const svg = byId('ribbons');
   const {top, width} = svg.getBoundingClientRect();
   const [near, far] = cursor.side === 0 ? [0, width] : [width, 0];
-  const [from] = panes[cursor.side].runsOf([cursor.row]);
-  const runs = from ? panes[1 - cursor.side].runsOf(lit[1 - cursor.side]) : [];
+  const [from] = panes[cursor.side].view.runsOf([cursor.row]);
+  const runs = from ? panes[1 - cursor.side].view.runsOf(lit[1 - cursor.side]) : [];
   svg.replaceChildren(...runs.map((to) => {
     const [a, b, c, d] = [...from, ...to].map((y) => y - top);
     const path = document.createElementNS(svg.namespaceURI, 'path');
@@ -77,91 +39,90 @@ function drawRibbons() {
   }));
 }
 
-function drawRemark({stage, title, text}, tag) {
-  return element(tag, 'remark', element('span', 'badge', stage), element('b', '', title), ' ', text);
-}
-
-function factsOf(row, stage) {
-  const other = panes[1 - cursor.side].stage;
-  const count = other.rowsFrom(row.origin).length;
-  const loops = loopsAround(stage, row).map((range) => range.name).join(' › ');
-  return [
-    ['type', row.type],
-    ['interval', row.interval || (row.kind === 'value' && row.type === 'i32' && 'any')],
-    ['loop', row.kind && (loops || 'none')],
-    data.nodes ? [`node ${row.origin}`, data.nodes[row.origin - 1]]
-               : ['source line', stage !== source && row.origin],
-    [`in ${labelOf(other)}`, row.origin && other !== stage &&
-        (count ? `${count} line${count > 1 ? 's' : ''}` : 'no line of its own')],
-  ].filter(([, value]) => value);
-}
-
-function inspect() {
-  const {stage} = panes[cursor.side];
-  const row = stage.rows[cursor.row];
-  const facts = factsOf(row, stage).map(([name, value]) =>
-    element('div', '', element('dt', '', name), element('dd', '', value)));
-  const remarks = row.origin ? remarksOn(row.origin).slice(0, MOST_REMARKS) : [];
-  byId('inspector').replaceChildren(
-      element('h2', '', 'This line'),
-      highlighted(row.text.trim(), isCode(stage) ? C_WORDS : UIR_WORDS),
-      element('dl', '', ...facts), ...remarks.map((remark) => drawRemark(remark, 'div')));
-}
-
-// What the passes did to get as far as the later side, the latest pass first.
-function listRemarks() {
-  const last = Math.max(...panes.map((pane) => pane.index));
-  const items = stages.slice(0, last + 1).reverse().flatMap((stage) => {
-    const buttons = stage.remarks.slice(0, MOST_REMARKS).map((remark) =>
-      Object.assign(drawRemark(remark, 'button'), {onclick: () => goToLine(remark.origin)}));
-    const more = stage.remarks.length - buttons.length;
-    return more ? [...buttons, element('p', '', `and ${more} more: point at a line for its own`)] : buttons;
-  });
-  byId('remarks').replaceChildren(
-      element('h2', '', 'Rules and decisions so far'),
-      ...(items.length ? items : [element('p', '', 'None.')]));
-}
-
 function jump(side, row, block = 'center') {
   point(side, row);
-  panes[side].reveal([row], block);
+  panes[side].view.reveal([row], block);
   drawRibbons();
 }
 
-// To what is left of a source line, on the preferred side if it has anything.
+// To what is left of a source line. With none, to the first error or the first line of real work.
 function goToLine(origin, side = cursor.side) {
-  const {stage} = panes[side];
-  const [row] = origin ? heirsOf(origin, stage) : [];
-  jump(side, row ?? Math.max(0, stage.rows.findIndex((one) => one.origin)));
+  const {listing, stage} = panes[side];
+  const [heir] = origin ? heirsOf(origin, listing) : [];
+  const first = listing.rows.findIndex((row) => row.origin && row.kind !== 'memory' && !row.text.startsWith('buffer '));
+  jump(side, heir ?? stage.errors[0]?.row ?? Math.max(0, first));
   cursor.origin = origin || cursor.origin;
 }
 
-function choose(side, index, isGraph) {
+// A view on one side has taken a step. The other side lights what it is about.
+function follow(side, {origin, outline, lines}) {
+  const {listing, view} = panes[1 - side];
+  if (listing === outline) {
+    const rows = [...listing.rows.keys()].filter((id) => lines.includes(listing.rows[id].number));
+    view.mark({lit: rows, heir: [], cursor: []});
+    view.reveal(rows, 'center');
+  } else {
+    goToLine(origin, 1 - side);
+  }
+  // The keys stay with the view that steps.
+  Object.assign(cursor, {side, row: 0, origin});
+  panes.forEach(({root}, i) => root.classList.toggle('active', i === side));
+  drawRibbons();
+  bookmarkSoon();
+}
+
+function bookmark() {
+  const place = new URLSearchParams();
+  for (const {root, stage, mode, view} of panes) {
+    place.set(root.id, mode === usualMode(stage) ? stage.name : `${stage.name}.${mode}`);
+    if (view.by) place.set('by', view.by);
+    if (view.stepper) place.set('step', view.stepper.step + 1);
+  }
+  place.set('line', cursor.origin);
+  history.replaceState(null, '', `#${place}`);
+}
+
+// Browsers limit how often the address may change.
+function bookmarkSoon() {
+  clearTimeout(bookmarkSoon.timer);
+  bookmarkSoon.timer = setTimeout(bookmark, 400);
+}
+
+// After a pane has been given a new view.
+function settle(fresh) {
+  // A picture needs the footer's room.
+  document.body.classList.toggle('walking', panes.some(({mode}) => mode === 'walk'));
+  listRemarks(Math.max(...panes.map(({stage}) => stage.index)), goToLine);
+  for (const {stage, listing, view} of fresh) {
+    if (stage.errors.length && listing === stage.contents.text) view.reveal([stage.errors[0].row], 'center');
+  }
+  for (const {view} of fresh) view.start?.();
+}
+
+function choose(side, stage, mode) {
   const {origin} = cursor;
-  const keepsRow = side !== cursor.side || index === panes[side].index;
-  panes[side].show(index, isGraph);
-  if (keepsRow) jump(cursor.side, cursor.row);
+  const before = panes[side].listing;
+  panes[side].show(stage, mode, {origin});
+  if (side !== cursor.side || panes[side].listing === before) jump(cursor.side, cursor.row);
   else goToLine(origin);
   cursor.origin = origin;
-  listRemarks();
-  // The address is a bookmark for this view.
-  const place = panes.map((pane) => `${pane.root.id}=${pane.stage.name}${pane.isGraph ? '.graph' : ''}`);
-  history.replaceState(null, '', `#${place.join('&')}&line=${origin}`);
+  settle([panes[side]]);
+  bookmark();
 }
 
 // Puts one pass's input on the left and its output on the right.
 function stepPass(by) {
-  const isStep = panes[1].index === panes[0].index + 1;
-  const left = Math.max(0, Math.min(stages.length - 2, panes[0].index + (isStep ? by : 0)));
-  panes.forEach((pane, side) => choose(side, Math.min(left + side, stages.length - 1), pane.isGraph));
+  const [left, right] = panes.map(({stage}) => stage.index);
+  const first = clamped(left + (right === left + 1 ? by : 0), 0, stages.length - 2);
+  panes.forEach((pane, side) => choose(side, stages[first + side] ?? stages[0], pane.wanted));
 }
 
 function moveBy(count) {
-  const {rows} = panes[cursor.side].stage;
+  const {listing: {rows}, mode, view} = panes[cursor.side];
+  if (view.stepper) return view.stepper.move(count === Infinity ? view.stepper.count : count);
   const stops = [...rows.keys()].filter((id) => id === cursor.row || rows[id].origin ||
-                                                (rows[id].text.trim() && !panes[cursor.side].isGraph));
-  const to = Math.max(0, Math.min(stops.length - 1, stops.indexOf(cursor.row) + count));
-  jump(cursor.side, stops[to], 'nearest');
+                                                (rows[id].text.trim() && mode !== 'graph'));
+  jump(cursor.side, stops[clamped(stops.indexOf(cursor.row) + count, 0, stops.length - 1)], 'nearest');
 }
 
 function switchSide(side) {
@@ -170,27 +131,43 @@ function switchSide(side) {
   panes[side].body.focus({preventScroll: true});
 }
 
-function setTheme(isDark) {
-  document.documentElement.classList.toggle('dark', isDark);
+// On this side if it has the mode, or else on the other. A second press goes back.
+function switchMode(mode) {
+  const pane = [panes[cursor.side], panes[1 - cursor.side]].find(({modes}) => !modes[mode].hidden);
+  pane?.modes[pane.mode === mode ? usualMode(pane.stage) : mode].click();
 }
-const switchTheme = () => setTheme(!document.documentElement.classList.contains('dark'));
+
+function redraw() {
+  for (const {view} of panes) view.redraw();
+  drawRibbons();
+}
+
+function switchTheme() {
+  document.documentElement.classList.toggle('dark');
+  redraw();
+}
+
+const stepper = () => panes[cursor.side].view.stepper ?? panes[1 - cursor.side].view.stepper;
 
 const KEYS = {
-  ArrowDown: () => moveBy(1),
-  ArrowUp: () => moveBy(-1),
-  PageDown: () => moveBy(25),
-  PageUp: () => moveBy(-25),
-  End: () => moveBy(Infinity),
-  Home: () => moveBy(-Infinity),
-  ArrowLeft: () => switchSide(0),
-  ArrowRight: () => switchSide(1),
-  n: () => stepPass(1),
-  p: () => stepPass(-1),
-  g: () => panes[cursor.side].toggle.click(),
-  f: () => panes[cursor.side].fit.click(),
-  t: switchTheme,
-  Escape: () => pin(cursor.side, cursor.row, false),
-  ...Object.fromEntries(stages.map((_, i) => [i + 1, () => panes[cursor.side].tabs[i].click()])),
+  'ArrowDown': () => moveBy(1),
+  'ArrowUp': () => moveBy(-1),
+  'PageDown': () => moveBy(25),
+  'PageUp': () => moveBy(-25),
+  'End': () => moveBy(Infinity),
+  'Home': () => moveBy(-Infinity),
+  'ArrowLeft': () => switchSide(0),
+  'ArrowRight': () => switchSide(1),
+  'n': () => stepPass(1),
+  'p': () => stepPass(-1),
+  '.': () => stepper()?.move(1),
+  ',': () => stepper()?.move(-1),
+  'r': () => stepper()?.runner.click(),
+  'f': () => panes[cursor.side].fit.click(),
+  't': switchTheme,
+  'Escape': () => pin(cursor.side, cursor.row, false),
+  ...Object.fromEntries(Object.entries(MODES).map(([mode, {key}]) => [key, () => switchMode(mode)])),
+  ...Object.fromEntries(stages.slice(0, 9).map((_, i) => [i + 1, () => panes[cursor.side].tabs[i].click()])),
 };
 
 function pin(side, row, isPinned) {
@@ -199,11 +176,10 @@ function pin(side, row, isPinned) {
 }
 
 function listen() {
-  byId('last-stage').textContent = stages.length;
   document.onkeydown = (event) => {
-    const isScrolling = event.target.closest?.('footer') && event.key.length > 1;
+    const isTheTargets = event.target.closest?.('footer, input, select') && event.key.length > 1;
     const hasModifier = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey;
-    if (hasModifier || isScrolling || !Object.hasOwn(KEYS, event.key)) return;
+    if (hasModifier || isTheTargets || !Object.hasOwn(KEYS, event.key)) return;
     event.preventDefault();
     KEYS[event.key]();
   };
@@ -213,32 +189,48 @@ function listen() {
       if (row >= 0) act(row, side === cursor.side && row === cursor.row);
     };
     pane.body.onmousemove = onRow((row, isCurrent) => {
-      if (!isCurrent && !cursor.isPinned && !pane.showsNeighbours) point(side, row);
+      if (!isCurrent && !cursor.isPinned && !(pane.view instanceof NeighboursView)) point(side, row);
     });
     pane.body.onclick = onRow((row, isCurrent) => pin(side, row, !(isCurrent && cursor.isPinned)));
     pane.body.onscroll = drawRibbons;
   });
-  window.onresize = drawRibbons;
+  window.onresize = redraw;
   byId('theme').onclick = switchTheme;
 }
 
-function start() {
-  const errors = source.messages.filter((message) => message.kind === 'error');
-  document.title = `${data.path} – uir`;
-  byId('path').textContent = data.path;
-  byId('about').textContent = errors.length ? `not valid: ${errors.length} error${errors.length > 1 ? 's' : ''}`
-                                            : `${data.dialect} dialect, for ${data.target}`;
-  document.body.classList.toggle('invalid', errors.length > 0);
-  setTheme(matchMedia('(prefers-color-scheme: dark)').matches);
+function drawHeader() {
+  const errors = stages.reduce((sum, stage) => sum + stage.errors.length, 0);
+  const isInvalid = errors > 0 && stages.length === 1;
+  const copies = data.repeats.reduce((sum, repeat) => sum + repeat.copies, 0);
+  document.title = `${data.title} – uir`;
+  byId('path').textContent = data.title;
+  byId('about').textContent = isInvalid ? `not valid: ${counted(errors, 'error')}` : data.about;
+  byId('last-stage').textContent = Math.min(9, stages.length);
+  Object.assign(byId('folds'), {hidden: !copies, textContent: `${counted(copies, 'repeated layer')} folded`});
+  byId('folds').onclick = () => goToLine(data.repeats[0].first);
+  document.body.classList.toggle('invalid', isInvalid);
+  document.documentElement.classList.toggle('dark', matchMedia('(prefers-color-scheme: dark)').matches);
+}
 
+// [stage, mode] for NAME or NAME.MODE. A dump's name may have dots of its own.
+function viewNamed(text) {
+  const named = (name) => stages.find((stage) => stage.name === name);
+  const [, name, mode] = text?.match(/^(.*)\.(\w+)$/) ?? [];
+  return named(text) ? [named(text)] : named(name) && [named(name), mode];
+}
+
+function start() {
+  drawHeader();
   const place = new URLSearchParams(location.hash.slice(1));
+  const origin = Number(place.get('line'));
+  const telling = stages.slice(1).find(({errors}) => errors.length) ?? stages.slice(1).find(({hasLoops}) => hasLoops) ??
+                  stages.slice(1).find(({change}) => change === 'some') ?? stages.at(-1);
   panes.forEach((pane, side) => {
-    const [name, view] = (place.get(pane.root.id) ?? ['source', 'rangeify'][side]).split('.');
-    pane.show(Math.max(0, stages.findIndex((stage) => stage.name === name)), view === 'graph');
+    const [stage, mode] = viewNamed(place.get(pane.root.id)) ?? [side ? telling : stages[0]];
+    pane.show(stage, mode, {origin, by: place.get('by'), step: place.get('step') - 1});
   });
-  if (errors.length) jump(0, errors[0].row);
-  else goToLine(Number(place.get('line')));
-  listRemarks();
+  goToLine(origin);
+  settle(panes);
   listen();
 }
 
