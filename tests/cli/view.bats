@@ -28,6 +28,9 @@ browse() {
   browse page.html <<'END'
     expect(texts('#left nav button'), 'source,desugar,simplify,rangeify,tile,linearize,C');
     hover('#left', '%prod =');
+    expect(texts('#right .lit code'), 'sum_acc += A[256*i + k] * B[128*k + j]');
+    expect(texts('#right code').slice(3, 6), 'for i < 128, j < 128:,sum_acc = -0.0,for k < 256:');
+    click('#right .modes button', 'text');
     expect(texts('#right .lit code'), /^%prod = mul %\w+ %\w+$/);
     expect(texts('#inspector dd'), /^f32\[256 128 128\],none/);
     expect(texts('#inspector .remark'), /rangeify.*%prod/);
@@ -107,14 +110,129 @@ END
     echo '%s = store %c %x5000' && echo '%done = after %b %s'
   } >long.uir
   uir-view long.uir -o page.html
-  browse page.html <<'END'
-    expect(texts('#left .row').length, 5005);
+  browse 'page.html#right=rangeify.text' <<'END'
+    expect(texts('#left .row').length < 500, true);
     press('End', 'ArrowUp', 'ArrowUp');
     expect(texts('#right .lit code'), '%x5000 = mul %x4999 5000.5');
     expect(isInSight('#right .lit'), true);
     press('g');
     expect(texts('#left .box'), /^%x4999 .*,%x5000 .*,%s = store/);
 END
+}
+
+@test "passes that changed nothing are marked" {
+  uir-view matmul.uir --pass 'tile=sed "s/ *#.*//; s/ = /  =  /"' -o page.html
+  browse 'page.html#right=tile' <<'END'
+    expect(texts('#left nav .change-none'), 'desugar,tile');
+    expect(texts('#left nav .change-order'), /linearize/);
+    expect(texts('#right .job p'), /^changed nothingYour pass: sed/);
+    expect(texts('#right code'), /for k < 256:/);
+END
+}
+
+@test "simplify goes one rewrite at a time, with the user's rules and without tile" {
+  echo 'twice: (add x:i32 x) => (mul x 2)' >my.rules
+  printf '%s\n' '%x = param 0 dtype=i32' '%a = add %x 0' '%b = mul %a 1' '%out = add %b %b' >f.uir
+  mlc.sh explore f.uir --rules my.rules -o page.html
+  browse 'page.html#right=simplify.rewrites' <<'END'
+    expect(texts('.place, .rewrite h3, .rule'), '1 of 3,add-zeroat %a, line 2,(add x 0) => x');
+    expect(texts('.changes .removed code'), '%a = add %x 0,%b = mul %a 1');
+    expect(texts('.changes .row:not(.removed) code').slice(1), '%b = mul %x 1,%out = add %b %b');
+    press('.', '.');
+    expect(texts('.rewrite h3'), /^twice/);
+    expect(texts('.changes .added code'), '%out = mul %x 2');
+    expect(texts('#left .lit code'), '%out = add %b %b');
+END
+  mlc.sh explore f.uir -O0 -o page.html
+  run -1 grep -E '"name":"(simplify|tile)"' page.html
+}
+
+@test "the walk follows the schedule, through a packed copy and into a tail" {
+  printf '%s\n' '# uir schedule 1' 'kernel %sum' 'split i 48 -> ib row' 'split j 32 -> jb column' \
+    'order jb ib k row column' 'stage $2 at jb as k column' >my.schedule
+  mlc.sh explore matmul.uir --schedule=my.schedule -o page.html
+  browse 'page.html#left=tile&right=tile.walk&by=ib' <<'END'
+    expect(texts('.place, figcaption'), '1 of 12,B 256×128[0:256, 0:32],A 128×256[0:48, 0:256],C 128×128[0:48, 0:32]');
+    press('.', '.');
+    expect(texts('.touched'), '[0:256, 0:32],[96:128, 0:256],[96:128, 0:32]');
+    press('.', '.');
+    expect(texts('.touched'), '[0:256, 32:64],[48:96, 0:256],[48:96, 32:64]');
+    expect(texts('#left .lit code'), /\+= A\[/);
+    expect([[0.3, 0.5], [0.1, 0.9], [0.3, 0.9]].map(([x, y]) => shadeAt(all('canvas')[2], x, y)), 'now,reached,to come');
+    click('.loops button', 'k');
+    press('.', '.', '.');
+    expect(texts('.touched'), '[3, 0:32],[0:48, 3],[0:48, 0:32]');
+    click('#right nav button', 'rangeify');
+    press('.');
+    expect(texts('.place, .touched'), '2 of 16,384,[0:256, 1],[0, 0:256],[0, 1]');
+END
+}
+
+@test "a user's pass that drops the comments is traced by name, and one that fails is shown" {
+  mlc.sh explore dot.uir --pass 'simplify=grep -v ^# | sed "s/ *#.*//"' -o page.html
+  browse 'page.html#right=rangeify.text' <<'END'
+    hover('#left', '%prod =');
+    expect(texts('#right .lit code'), /^%prod = mul/);
+END
+  run -2 mlc.sh explore dot.uir --pass 'rangeify=sed s/mul/cmplt/' -o page.html
+  browse page.html <<'END'
+    expect(texts('#right nav button'), 'source,desugar,simplify,rangeify');
+    expect(texts('#right .row.error + .message'), /^invalid: /);
+END
+  run -3 mlc.sh explore dot.uir --pass 'tile=exit 3' -o page.html
+  grep -q 'your pass failed, with status 3' page.html
+  run -2 mlc.sh explore dot.uir --schedule=dot.uir -o none.html
+  [[ ! -e none.html ]]
+}
+
+@test "a folder of dumps from another compiler is shown in natural order, errors and all" {
+  mkdir dumps
+  cp dot.uir dumps/1-read.uir
+  { printf '\xef\xbb\xbf' && sed 's/#.*//; s/$/\r/' dot.uir; } >'dumps/2-<b>same.uir'
+  sed s/mul/mull/ dot.uir >dumps/9-wrong.uir
+  uir-rangeify dot.uir | sed 's/ *#.*//' >dumps/10-loops.uir
+  printf '/* </script> */\r\nint x;\r\n' >dumps/10-loops.c
+  touch dumps/weights.bin dumps/.3-hidden.uir
+  run -2 --separate-stderr mlc.sh explore dumps -o page.html
+  contains "$stderr" "invalid: dumps/9-wrong.uir:7"
+  browse page.html <<'END'
+    expect(texts('#left nav button'), '1-read,2-<b>same,9-wrong,10-loops,10-loops.c');
+    expect(texts('#left nav .change-none, #left nav .error'), '2-<b>same,9-wrong');
+    expect(texts('#right .row.error + .message'), /9-wrong.uir:7/);
+    click('#right nav button', '10-loops');
+    hover('#left', '%prod =');
+    expect(texts('#right .lit code')[0], 'sum_acc += a[k] * b[k]');
+    click('#right nav button', '10-loops.c');
+    expect(texts('#right code'), '/* <\/script> */,int x;');
+END
+}
+
+@test "our own dumps can be explored, and a folder gets clear errors" {
+  mlc.sh render dot.uir --dump=dumps -o dot.c
+  mlc.sh explore dumps -o page.html
+  for option in --dot -O0 --pass=tile=cat --target=avx2; do
+    run -64 uir-view dumps "$option"
+    contains "$output" "not for a folder"
+  done
+  run -64 uir-view dumps -o dumps/2-desugar.uir
+  mkdir empty
+  run -2 uir-view empty
+  contains "$output" "invalid: empty: it holds no dumps"
+}
+
+@test "equal layers are folded, but not one that differs, nor with --unfold" {
+  awk -v kind=kernels -v count=120 -f "$ROOT/bench/programs.awk" |
+    sed 's/%h60 = relu/%h60 = neg/; s/matmul %h90 %h0/matmul %h90 %h3/' >layers.uir
+  uir-view layers.uir -o page.html
+  browse 'page.html#right=tile' <<'END'
+    expect(texts('#left code'), /%h1 = relu.*%h60 = neg.*matmul %h90 %h3.*%final/);
+    expect(texts('#left .row').length < 25, true);
+    expect(texts('#left .fold')[0], '116 lines of repeated layers');
+    expect(texts('#right .fold').length, 3);
+    expect(texts('#folds'), /^11\d repeated layers folded/);
+END
+  lacks "$(<page.html)" product30
+  uir-view layers.uir --unfold | grep -c product30
 }
 
 @test "the page refers to nothing outside itself, and is the same each time" {

@@ -25,6 +25,12 @@ function isInSight(selector) {
   return top >= 0 && bottom <= window.innerHeight;
 }
 
+// What a walk's picture shows at a place, given as shares of its width and height.
+function shadeAt(canvas, x, y) {
+  const [red, , , opacity] = canvas.getContext('2d').getImageData(x * canvas.width, y * canvas.height, 1, 1).data;
+  return red > 250 ? 'now' : opacity > 128 ? 'reached' : 'to come';
+}
+
 function expect(got, want) {
   const holds = want instanceof RegExp ? want.test(got) : String(got) === String(want);
   if (!holds) complaints.push(`expected ${want}, got ${got}`);

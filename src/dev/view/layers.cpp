@@ -66,7 +66,9 @@ std::vector<Line> lines_of(const Source& source) {
 bool comes_again(const std::vector<Line>& lines, size_t at, size_t period) {
   if (at + period >= lines.size() || lines[at].digest != lines[at + period].digest) return false;
   return std::ranges::equal(lines[at].uses, lines[at + period].uses, [&](size_t a, size_t b) {
-    return b == a + period || b == a || (b < at && lines[a].digest == lines[b].digest);
+    const bool are_alike = lines[a].digest == lines[b].digest;
+    if (b == a + period) return b >= at || are_alike;
+    return b == a || (b < at && are_alike);
   });
 }
 

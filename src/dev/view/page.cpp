@@ -92,6 +92,7 @@ Json summary_of(const Stage& stage) {
   Json json{{"name", stage.name},
             {"job", stage.job},
             {"isCode", stage.is_code},
+            {"isUsers", stage.is_users},
             {"change", stage.change == Change::None        ? "none"
                        : stage.change == Change::OnlyOrder ? "order"
                                                            : "some"},

@@ -52,7 +52,7 @@ class StageRunner {
                 job_of(kEmitter,
                        is_gpu ? "each global loop becomes a kernel, and each local loop its threads"
                               : "each loop becomes a for, and upcast loops become vector code"),
-                true};
+                true, is_replaced(kEmitter)};
     try {
       const EmittedC c = uir::run_emitter(std::move(program), options_);
       stage.listing = list_lines(c.code, c.source_lines);
@@ -79,7 +79,7 @@ class StageRunner {
   }
 
   Stage stage_of(const Pass& pass) const {
-    return {std::string(pass.name), job_of(pass.name, pass.summary)};
+    return {std::string(pass.name), job_of(pass.name, pass.summary), false, is_replaced(pass.name)};
   }
 
   // The first for null, and null after the last.

@@ -22,6 +22,7 @@ struct Stage {
   std::string name;
   std::string job;  // a sentence for the reader
   bool is_code = false;
+  bool is_users = false;  // --pass gave it
   Change change = Change::Some;
   Listing listing;
   Listing outline;  // if it has loops

@@ -38,7 +38,7 @@ void group_by_origin(const Program& program, const Block& block,
   }
 }
 
-// The ops that web/walk.js can evaluate. Both dialects spell their divisions alike.
+// Empty unless web/walk.js can evaluate the op.
 std::string_view name_in_offsets(Op op) {
   if (op == Op::FloorDiv) return "floordiv";
   if (op == Op::FloorMod) return "floormod";
@@ -56,7 +56,11 @@ class WalkWriter {
         row_lengths_(row_lengths) {
     for (size_t i = 0; i < outline.lines.size(); ++i) line_of_[outline.lines[i].node] = i + 1;
     for_each_statement(nest.body, [&](NodeId id) {
-      if (graph_[id].op != Op::Range) ++accesses_in_all_[storage_of(graph_[id])];
+      if (graph_[id].op == Op::Range) return;
+      Use& use = uses_[storage_of(graph_[id])];
+      ++use.accesses;
+      for (const Linear::Term& term : linear_form(graph_, offset_of(graph_[id])).terms)
+        use.strides.insert(std::abs(term.scale));
     });
   }
 
@@ -78,6 +82,11 @@ class WalkWriter {
     NodeId storage;
     size_t accesses = 0;
     bool accumulates = false;
+  };
+
+  // Of some storage, by the whole nest.
+  struct Use {
+    size_t accesses = 0;
     std::set<int64_t> strides;
   };
 
@@ -109,8 +118,6 @@ class WalkWriter {
 
   Json access(const Node& node) {
     const size_t index = index_of(storage_of(node));
-    for (const Linear::Term& term : linear_form(graph_, offset_of(node)).terms)
-      arrays_[index].strides.insert(std::abs(term.scale));
     terms_left_ = kMostTerms;
     return {{"array", index}, {"at", offset(offset_of(node))}, {"width", width_of(graph_, node)}};
   }
@@ -169,23 +176,21 @@ class WalkWriter {
       return std::abs(std::log(std::pow(length, 2) / size));
     };
     int64_t best = 0;
-    for (const int64_t stride : array.strides) {
+    for (const int64_t stride : uses_[array.storage].strides) {
       if (stride > 1 && stride < size && size % stride == 0 &&
           (best == 0 || skew(stride) < skew(best)))
         best = stride;
     }
-    known = best;
-    return best > 0 ? best : size;
+    return known = best > 0 ? best : size;
   }
 
   Json describe(const Array& array) {
     const Node& storage = graph_[array.storage];
-    return {
-        {"name", outline_.names[array.storage]},
-        {"size", storage.size()},
-        {"columns", row_length(array)},
-        {"isLocal", storage.op == Op::Alloc && array.accesses == accesses_in_all_[array.storage]},
-        {"accumulates", array.accumulates}};
+    return {{"name", outline_.names[array.storage]},
+            {"size", storage.size()},
+            {"columns", row_length(array)},
+            {"isLocal", storage.op == Op::Alloc && array.accesses == uses_[array.storage].accesses},
+            {"accumulates", array.accumulates}};
   }
 
   const Program& program_;
@@ -193,7 +198,7 @@ class WalkWriter {
   const Outline& outline_;
   RowLengths& row_lengths_;
   std::map<NodeId, size_t> line_of_;  // in the outline
-  std::map<NodeId, size_t> accesses_in_all_;
+  std::map<NodeId, Use> uses_;
 
   // These are about the current walk.
   std::vector<Array> arrays_;

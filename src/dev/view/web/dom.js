@@ -19,11 +19,11 @@ function button(className, label, onclick, title = '') {
 const wordsOf = (...patterns) => new RegExp(patterns.join('|'), 'g');
 const NUMBER = '(?<number>-?\\b(\\d[\\d.]*(e[-+]?\\d+)?|true|false|inf|nan)\\b)';
 const UIR_WORDS = wordsOf(
-    '(?<comment>#.*)', '(?<name>%\\w+)', '(?<keyword>(?<=%\\w+\\s*=\\s*|\\()[a-z]\\w*)',
+    '(?<comment>#.*)', '(?<name>%…?\\w+)', '(?<keyword>(?<=%…?\\w+\\s*=\\s*|\\()[a-z]\\w*)',
     '(?<key>\\b[a-z]\\w*=)', NUMBER);
 const OUTLINE_WORDS = wordsOf(
     '(?<keyword>^(for|buffer|assert|return)\\b(?! [=+]))', '(?<name>\\b\\w+(?=\\[))',
-    '(?<axis>\\b(upcast|thread|global|local|warp|device|mma)(?=[,:]))', '(?<key>\\b\\w+(?=\\())', NUMBER);
+    '(?<axis>(?<=< \\w+ )(upcast|thread|global|local|warp|device|mma)(?=[,:]))', '(?<key>\\b\\w+(?=\\())', NUMBER);
 const C_WORDS = wordsOf(
     '(?<comment>//.*|/\\*.*?\\*/)', '(?<key>^\\s*#\\s*\\w+)', '(?<number>\\b\\d[\\w.]*)',
     '(?<keyword>\\b(for|if|else|return|static|inline|const|typedef|restrict|template|typename|__\\w+__|__sync\\w+)\\b)',

@@ -219,14 +219,18 @@ function viewNamed(text) {
   return named(text) ? [named(text)] : named(name) && [named(name), mode];
 }
 
+// What the right side opens with.
+function mostTelling() {
+  const wishes = [({errors}) => errors.length, ({isUsers}) => isUsers, ({name}) => name === 'rangeify', ({change}) => change === 'some'];
+  return wishes.map((wish) => stages.slice(1).find(wish)).find(Boolean) ?? stages.at(-1);
+}
+
 function start() {
   drawHeader();
   const place = new URLSearchParams(location.hash.slice(1));
   const origin = Number(place.get('line'));
-  const telling = stages.slice(1).find(({errors}) => errors.length) ?? stages.slice(1).find(({hasLoops}) => hasLoops) ??
-                  stages.slice(1).find(({change}) => change === 'some') ?? stages.at(-1);
   panes.forEach((pane, side) => {
-    const [stage, mode] = viewNamed(place.get(pane.root.id)) ?? [side ? telling : stages[0]];
+    const [stage, mode] = viewNamed(place.get(pane.root.id)) ?? [side ? mostTelling() : stages[0]];
     pane.show(stage, mode, {origin, by: place.get('by'), step: place.get('step') - 1});
   });
   goToLine(origin);

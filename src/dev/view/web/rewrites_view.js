@@ -2,19 +2,18 @@
 
 // Both programs as one list of [class, statement]. A statement that only moved is not a change.
 function merged(before, after) {
-  const [was, is] = [new Set(before), new Set(after)];
-  const lines = [];
-  let next = 0;
-  const addRemoved = () => {
-    while (next < before.length && !is.has(before[next])) lines.push(['removed', before[next++]]);
-  };
-  for (const line of after) {
-    addRemoved();
-    lines.push([was.has(line) ? '' : 'added', line]);
-    if (was.has(line)) ++next;
+  const nameOf = (line) => line.split(' ')[0];
+  const [was, is, names] = [new Set(before), new Set(after), new Set(after.map(nameOf))];
+  // What went stands above the next statement whose name is still there.
+  const goneAbove = new Map();
+  let gone = [];
+  for (const line of before) {
+    if (!is.has(line)) gone.push(['removed', line]);
+    if (!names.has(nameOf(line))) continue;
+    goneAbove.set(nameOf(line), gone);
+    gone = [];
   }
-  addRemoved();
-  return lines;
+  return after.flatMap((line) => [...goneAbove.get(nameOf(line)) ?? [], [was.has(line) ? '' : 'added', line]]).concat(gone);
 }
 
 class RewritesView extends View {

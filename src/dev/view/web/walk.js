@@ -112,20 +112,21 @@ class Walk {
                     copies.reduce((sum, copy) => sum + tripsOf(copy.loops), 0);
   }
 
+  shownIn(statements) { return statements.flatMap(({accesses}) => accesses).filter((access) => this.shown.includes(access)); }
+  writesIn(statements) { return this.shownIn(statements).filter(({writes}) => writes); }
+
   // The deepest loop of the chain whose trips write the output and are not lanes of a vector.
   get usualDepth() {
-    const writes = (loop) => loop.accesses.some((access) => access.writes && this.shown.includes(access));
-    return Math.max(1, 1 + this.chain.findLastIndex((loop) => writes(loop) && loop.axis !== 'upcast'));
+    return Math.max(1, 1 + this.chain.findLastIndex((loop) => this.writesIn([loop]).length && loop.axis !== 'upcast'));
   }
 
   // Opens the first loops of the chain, and their namesakes in the tails. Gives the number of steps.
   open(depth) {
     const names = new Set(this.chain.slice(0, depth).map((loop) => loop.name));
-    const shown = new Set(this.shown);
     const count = (loop) => {
       let [steps, isPending, isAStep] = [0, false, false];
       for (const inner of loop.body) {
-        const isSeen = inner.accesses.some((access) => shown.has(access));
+        const isSeen = this.shownIn([inner]).length > 0;
         inner.isOpen = isSeen && names.has(inner.name);
         // A read that was hoisted out of an open loop goes with that loop's first step.
         if (inner.isOpen && isAStep) ++steps;

@@ -1,7 +1,6 @@
 // One array of a walk, as a grid. Its cells are colored by when the walk first gets to them.
 
-const LEAST_PIXELS_A_TILE = 40;  // for its edges to be drawn
-const MOST_TILES_ON_A_PATH = 400;
+const THINNEST_TILE = 5;  // in pixels, for its edges to be drawn
 const NOW = [255, 184, 28, 255];
 const SOON = [255, 184, 28, 110];
 const EARLY = [38, 178, 170];
@@ -29,7 +28,7 @@ class Picture {
     const shape = array.columns === array.size ? array.size : `${this.rows}×${this.columns}`;
     this.root = element('figure', '', element('figcaption', '', element('b', '', array.name), ` ${shape}`, this.touched), this.canvas);
     this.root.style.width = `${Math.max(this.width, 170)}px`;
-    this.root.title = array.copy ? `Read through its copy ${array.copy.name}` : '';
+    this.root.title = `${array.name} ${shape}`;
     this.clear();
   }
 
@@ -66,6 +65,8 @@ class Picture {
     });
     this.tiles = [...tiles.values()].sort((a, b) => a.step - b.step);
     this.tiles.forEach((tile, rank) => tile.lateness = rank / Math.max(1, tiles.size - 1));
+    const isThick = ({left, right, top, bottom}) => Math.min(this.x(right - left), this.y(bottom - top)) >= THINNEST_TILE;
+    this.hasEdges = 2 * this.tiles.filter(isThick).length > tiles.size;
     this.lateness = this.firstSteps.map((step) => tiles.get(step)?.lateness ?? 0);
   }
 
@@ -76,16 +77,17 @@ class Picture {
     pen.imageSmoothingEnabled = false;
     pen.drawImage(this.cellsAt(step), 0, 0, this.width, this.height);
     const {color: ink, backgroundColor: paper} = getComputedStyle(this.canvas);
-    if (this.tiles.length * LEAST_PIXELS_A_TILE <= this.width * this.height) this.drawEdges(pen, paper);
-    if (!this.drawNumbers(pen, step, ink)) this.drawPath(pen, step, ink);
+    if (this.hasEdges) this.drawEdges(pen, paper);
+    if (this.colors.size && this.isSolid) this.drawFrame(pen, ink);
+    if (this.hasEdges) this.drawNumbers(pen, step, ink);
     this.touched.textContent = this.colors.size && !this.isWrapped ? this.boxText() : '';
   }
 
-  // As slices, which leave out their ends.
+  // As slices, which leave out their ends. A scattered step touches only some of its box.
   boxText() {
     const [top, bottom, left, right] = this.box;
     const slice = (first, last) => first === last ? first : `${first}:${last + 1}`;
-    return `[${this.rows > 1 ? `${slice(top, bottom)}, ` : ''}${slice(left, right)}]`;
+    return `${this.isSolid ? '' : 'in '}[${this.rows > 1 ? `${slice(top, bottom)}, ` : ''}${slice(left, right)}]`;
   }
 
   cellsAt(step) {
@@ -118,30 +120,39 @@ class Picture {
     pen.fill(this.edges);
   }
 
-  middleOf({left, right, top, bottom}) { return [this.x((left + right) / 2), this.y((top + bottom) / 2)]; }
-
-  // Gives whether most tiles had room for the number of their step.
+  // The step that first gets to each tile, if most have room for it.
   drawNumbers(pen, step, ink) {
     const digits = String(this.tiles.at(-1)?.step + 1).length;
-    const roomy = this.tiles.filter(({left, right, top, bottom, cells}) => cells === (right - left) * (bottom - top) &&
-        this.x(right - left) >= 7 * digits + 3 && this.y(bottom - top) >= 11);
-    if (2 * roomy.length < this.tiles.length) return false;
-    Object.assign(pen, {font: '11px system-ui, sans-serif', textAlign: 'center', textBaseline: 'middle'});
-    for (const tile of roomy) {
-      const isLit = this.colors.get(tile.top * this.across + tile.left) === NOW;
-      const [x, y] = this.middleOf(tile);
-      pen.fillStyle = isLit ? '#000' : tile.step <= step ? '#fff' : ink;
-      pen.fillText(tile.step + 1, x, y + 1);
+    const room = ({left, right, top, bottom, cells}) => cells < (right - left) * (bottom - top) ? 0 :
+        Math.min(this.x(right - left) / (0.65 * digits + 0.3), this.y(bottom - top));
+    const roomy = this.tiles.filter((tile) => room(tile) >= 10);
+    if (2 * roomy.length < this.tiles.length) return;
+    const size = roomy.reduce((least, tile) => Math.min(least, Math.max(10, 0.7 * room(tile))), 18);
+    Object.assign(pen, {font: `${size}px system-ui, sans-serif`, textAlign: 'center', textBaseline: 'middle'});
+    for (const {left, right, top, bottom, step: first} of roomy) {
+      const isLit = this.colors.get(top * this.across + left) === NOW;
+      pen.fillStyle = isLit ? '#000' : first <= step ? '#fff' : ink;
+      pen.fillText(first + 1, this.x((left + right) / 2), this.y((top + bottom) / 2) + 1);
     }
-    return true;
   }
 
-  drawPath(pen, step, color) {
-    if (this.tiles.length > MOST_TILES_ON_A_PATH) return;
-    pen.beginPath();
-    for (const tile of this.tiles.filter((one) => one.step <= step)) pen.lineTo(...this.middleOf(tile));
-    Object.assign(pen, {strokeStyle: color, globalAlpha: 0.45});
-    pen.stroke();
-    pen.globalAlpha = 1;
+  get isSolid() {
+    const [top, bottom, left, right] = this.box;
+    const [first, last] = [this.cellOf(top * this.columns + left), this.cellOf(bottom * this.columns + right)];
+    const rowOf = (cell) => Math.floor(cell / this.across);
+    return this.colors.size === (rowOf(last) - rowOf(first) + 1) * (last % this.across - first % this.across + 1);
+  }
+
+  // Around what the step touches, so that even one element of a large array can be seen.
+  drawFrame(pen, ink) {
+    const [top, bottom, left, right] = this.box;
+    const span = (first, last, scale) => {
+      const length = Math.max(THINNEST_TILE, (last + 1 - first) * scale);
+      return [(first + last + 1) * scale / 2 - length / 2, length];
+    };
+    const [[x, width], [y, height]] = [span(left, right, this.width / this.columns), span(top, bottom, this.height / this.rows)];
+    Object.assign(pen, {strokeStyle: ink, fillStyle: `rgb(${NOW.slice(0, 3)})`, lineWidth: 1.5});
+    if (Math.min(width, height) === THINNEST_TILE) pen.fillRect(x, y, width, height);
+    pen.strokeRect(x, y, width, height);
   }
 }

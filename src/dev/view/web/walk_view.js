@@ -1,37 +1,58 @@
 // The order in which a stage's loops go over their output and their operands.
 
 const MOST_ARRAYS = 9;
-const MOST_PIXELS_A_CELL = 48;
+const MOST_PIXELS_A_CELL = 72;
 const GAP = 20;      // between pictures, as in the style sheet
 const CAPTION = 24;  // above each
 
 // The [width, height] of a grid in a box. A thin one is drawn thicker than it is.
 function fitted([rows, columns], width, height) {
-  const aspect = clamped(columns / rows, 1 / 5, 5);
+  const aspect = clamped(columns / rows, 1 / 3, 3);
   const across = Math.min(width, height * aspect, columns * MOST_PIXELS_A_CELL);
   return [across, Math.min(across / aspect, rows * MOST_PIXELS_A_CELL)];
 }
 
-// [left, top, output], if the arrays have the shapes of a matrix product.
-function asProduct(inputs, outputs) {
-  if (inputs.length !== 2 || outputs.length !== 1) return null;
-  const [rows, columns] = gridOf(outputs[0]);
-  const fits = ([left, top]) => gridOf(left)[0] === rows && gridOf(top)[1] === columns && gridOf(left)[1] === gridOf(top)[0];
-  return [inputs, [...inputs].reverse()].find(fits)?.concat(outputs);
+// The [row, column] at which the second step of a walk starts in each array.
+function cornersOf(walk) {
+  const corners = new Map();
+  const {loops, statements} = walk.seek(Math.min(1, walk.open(walk.usualDepth) - 1));
+  for (const access of walk.shownIn(statements)) {
+    walk.visit(access, loops.length, (array, at) => corners.has(array) || corners.set(array, [Math.floor(at / array.columns), at % array.columns]));
+  }
+  return corners;
+}
+
+// [left, top, output, ...others], if the arrays have the shapes of a matrix product and move as its do.
+function asProduct(walk, arrays) {
+  const [inputs, [output, more]] = [false, true].map((isOutput) => arrays.filter(({writes}) => writes.length > 0 === isOutput));
+  if (!output || more || inputs.length > 4) return null;
+  const corners = cornersOf(walk);
+  const follows = (input, axis) => gridOf(input)[axis] === gridOf(output)[axis] && corners.get(input)?.[axis] === corners.get(output)?.[axis];
+  const pair = inputs.flatMap((left) => inputs.map((top) => [left, top])).find(([left, top]) =>
+    left !== top && follows(left, 0) && follows(top, 1) && gridOf(left)[1] === gridOf(top)[0] && gridOf(top)[0] > 1);
+  return pair && [...pair, output, ...inputs.filter((input) => !pair.includes(input))];
 }
 
 // As in a textbook: the rows of one operand and the columns of the other line up with the output's.
-function productSizes([left, , output], width, height) {
-  const [room, depth] = [[width - GAP, height - GAP - 2 * CAPTION], gridOf(left)[1]];
-  const [across, down] = fitted(gridOf(output), 0.62 * room[0], 0.62 * room[1]);
-  const deep = (rest) => Math.min(rest, depth * MOST_PIXELS_A_CELL, Math.max(across, down));
-  return [[deep(room[0] - across), down], [across, deep(room[1] - down)], [across, down]];
+function productSizes([left, , output, ...others], width, height) {
+  const [rows, columns] = gridOf(output);
+  const share = (room, mine, depth) => [Math.min(0.6 * room, mine * MOST_PIXELS_A_CELL), Math.min(0.4 * room, depth * MOST_PIXELS_A_CELL)];
+  const [across, leftWidth] = share(width - GAP, columns, gridOf(left)[1]);
+  const [down, topHeight] = share(height - GAP - 2 * CAPTION, rows, gridOf(left)[1]);
+  return [[leftWidth, down], [across, topHeight], [across, down],
+          ...others.map((other) => fitted(gridOf(other), leftWidth, Math.max(CAPTION, topHeight / others.length - 2 * CAPTION)))];
 }
 
 function gridSizes(arrays, width, height) {
   const columns = Math.ceil(Math.sqrt(arrays.length));
   const rows = Math.ceil(arrays.length / columns);
   return arrays.map((array) => fitted(gridOf(array), (width + GAP) / columns - GAP - 1, (height + GAP) / rows - GAP - CAPTION));
+}
+
+function drawLegend() {
+  const entry = (look, text, mark = '') => element('div', '', element('i', look, mark), text);
+  return element('div', 'legend', entry('now', 'this step'), entry('soon', 'being summed'), entry('order', 'reached, in order'),
+                 entry('order ahead', 'still to come'), entry('first', 'first step there', '7'));
 }
 
 function walksOf(stage) {
@@ -48,6 +69,7 @@ class WalkView extends View {
     this.menu.onchange = () => this.choose(this.walks[this.menu.selectedIndex]);
     this.loops = element('div', 'loops');
     this.board = element('div', 'board');
+    this.legend = drawLegend();
     this.note = element('p', 'aside');
     this.stepper = new Stepper((index) => this.draw(index));
     body.append(element('div', 'steps', this.stepper.root, this.menu, this.loops, this.board, this.note));
@@ -60,10 +82,11 @@ class WalkView extends View {
     this.depth = 1 + walk.chain.findIndex(({name}) => name === by) || walk.usualDepth;
     this.by = walk.chain[this.depth - 1].name;
     this.menu.selectedIndex = this.walks.indexOf(walk);
+    const product = asProduct(walk, this.arrays);
     const count = walk.open(this.depth);
     this.note.textContent = this.notes().join(' ');
     this.drawLoops([]);
-    this.layOut();
+    this.layOut(product);
     this.stepper.start(count, step);
   }
 
@@ -85,24 +108,21 @@ class WalkView extends View {
     ].filter(Boolean);
   }
 
-  layOut() {
-    const isOutput = ({writes}) => writes.length > 0;
-    const product = asProduct(this.arrays.filter((array) => !isOutput(array)), this.arrays.filter(isOutput));
+  layOut(product) {
     const arrays = product ?? this.arrays.slice(-MOST_ARRAYS);
+    // A product leaves a corner free, for the legend or for such operands as a bias.
+    const hasCorner = product?.length === 3;
+    if (hasCorner) this.legend.remove();
+    else this.board.after(this.legend);
     const [width, height] = [Math.max(300, this.board.clientWidth - 2 * GAP), Math.max(300, this.board.clientHeight - GAP)];
     const sizes = (product ? productSizes : gridSizes)(arrays, width, height);
     this.pictures = new Map(arrays.map((array, i) => [array, new Picture(array, ...sizes[i])]));
     this.visit(this.walk.shown, 0, (picture, at, step) => picture.reach(at, step));
     this.pictures.forEach((picture) => picture.findTiles());
     const figures = [...this.pictures.values()].map(({root}) => root);
+    const [left, top, output, ...others] = figures;
     this.board.classList.toggle('product', Boolean(product));
-    this.board.replaceChildren(...(product ? [this.legend(), figures[1], figures[0], figures[2]] : figures));
-  }
-
-  legend() {
-    const entry = (look, text) => element('div', '', element('i', look), text);
-    return element('div', 'legend', entry('now', 'this step'), entry('soon', 'being summed'),
-                   entry('order', 'reached first to last'), entry('order ahead', 'not reached yet'));
+    this.board.replaceChildren(...(product ? [hasCorner ? this.legend : element('div', '', ...others), top, left, output] : figures));
   }
 
   visit(accesses, held, act) {
@@ -124,23 +144,22 @@ class WalkView extends View {
   draw(step) {
     const {walk} = this;
     const {loops, statements} = walk.seek(step);
-    const shownIn = (some) => some.flatMap(({accesses}) => accesses).filter((access) => walk.shown.includes(access));
-    const writesIn = (some) => shownIn(some).filter(({writes}) => writes);
     this.drawLoops(loops);
     this.pictures.forEach((picture) => picture.clear());
-    this.visit(shownIn(statements), loops.length, (picture, at) => picture.light(at, NOW));
-    // A step of a fold writes only accumulators. They are for what the loop around it writes.
-    const level = writesIn(statements).length ? -1 : loops.findLastIndex((loop) => writesIn([loop]).length);
-    if (level >= 0) this.visit(this.pendingWrites(loops, level, writesIn), level + 1, (picture, at) => picture.light(at, SOON));
+    this.visit(walk.shownIn(statements), loops.length, (picture, at) => picture.light(at, NOW));
+    if (!walk.writesIn(statements).length) this.lightPending(loops);
     this.pictures.forEach((picture) => picture.draw(step));
     const lines = statements.flatMap(({accesses}) => accesses).map(({line}) => line);
     this.onStep({origin: walk.origin, outline: this.listing, lines});
   }
 
-  pendingWrites(loops, level, writesIn) {
-    const {body} = loops[level];
-    const next = body.slice(body.indexOf(loops[level + 1]) + 1).find((one) => writesIn([one]).length);
-    return next ? writesIn([next]) : [];
+  // A step of a fold writes only accumulators. They are for the next write of a loop around it.
+  lightPending(loops) {
+    for (let level = loops.length - 2; level >= 0; --level) {
+      const {body} = loops[level];
+      const next = body.slice(body.indexOf(loops[level + 1]) + 1).find((one) => this.walk.writesIn([one]).length);
+      if (next) return this.visit(this.walk.writesIn([next]), level + 1, (picture, at) => picture.light(at, SOON));
+    }
   }
 
   redraw() { this.choose(this.walk, this.by, this.stepper.step); }
