@@ -166,6 +166,15 @@ END
     press('.');
     expect(texts('.place, .touched'), '2 of 16,384,[0:256, 1],[0, 0:256],[0, 1]');
 END
+  # A read that is hoisted out of a loop counts for each of its steps.
+  uir-view "$ROOT/examples/softmax.uir" -o page.html
+  browse 'page.html#right=rangeify.walk' <<'END'
+    const menu = all('select')[0];
+    menu.selectedIndex = menu.length - 1;
+    menu.onchange();
+    press('.', '.', '.', '.', '.');
+    expect(texts('figcaption').sort(), 'Y 2×4[1, 1],e_tmp 4×2[1, 1],p_tmp 2[1]');
+END
 }
 
 @test "a user's pass that drops the comments is traced by name, and one that fails is shown" {
@@ -187,6 +196,7 @@ END
 
 @test "a folder of dumps from another compiler is shown in natural order, errors and all" {
   mkdir dumps
+  echo tokens >dumps/0.txt
   cp dot.uir dumps/1-read.uir
   { printf '\xef\xbb\xbf' && sed 's/#.*//; s/$/\r/' dot.uir; } >'dumps/2-<b>same.uir'
   sed s/mul/mull/ dot.uir >dumps/9-wrong.uir
@@ -196,7 +206,7 @@ END
   run -2 --separate-stderr mlc.sh explore dumps -o page.html
   contains "$stderr" "invalid: dumps/9-wrong.uir:7"
   browse page.html <<'END'
-    expect(texts('#left nav button'), '1-read,2-<b>same,9-wrong,10-loops,10-loops.c');
+    expect(texts('#left nav button'), '0,1-read,2-<b>same,9-wrong,10-loops,10-loops.c');
     expect(texts('#left nav .change-none, #left nav .error'), '2-<b>same,9-wrong');
     expect(texts('#right .row.error + .message'), /9-wrong.uir:7/);
     click('#right nav button', '10-loops');

@@ -23,7 +23,7 @@ bool has_loops(const Source& source) {
 }  // namespace
 
 std::shared_ptr<Source> Story::traced(const Source& source) const {
-  return stages_.empty() ? std::make_shared<Source>(source) : tracer_.traced(source);
+  return has_source_ ? tracer_.traced(source) : std::make_shared<Source>(source);
 }
 
 Story::Digests Story::digests_of(const Source& source) {
@@ -34,6 +34,12 @@ Story::Digests Story::digests_of(const Source& source) {
     digests.in_any_order += digest;
   }
   return digests;
+}
+
+void Story::note_if_first(const Source& source) {
+  if (std::exchange(has_source_, true)) return;
+  header_ = source.header;
+  tracer_.learn(source);
 }
 
 void Story::add_loops(Stage& stage, const Program& program) {
@@ -48,11 +54,8 @@ void Story::add_loops(Stage& stage, const Program& program) {
 }
 
 Stage& Story::add_program(Stage stage, const Program& program, const Diagnostics& warnings) {
-  if (stages_.empty()) {
-    header_ = program.header;
-    if (folds_) repeats_ = find_repeats(program);
-    tracer_.learn(*program.source);
-  }
+  if (!has_source_ && folds_) repeats_ = find_repeats(program);
+  note_if_first(*program.source);
   const Digests digests = digests_of(*program.source);
   if (last_ && last_->in_any_order == digests.in_any_order)
     stage.change = last_->in_order == digests.in_order ? Change::None : Change::OnlyOrder;
@@ -65,11 +68,8 @@ Stage& Story::add_program(Stage stage, const Program& program, const Diagnostics
 }
 
 Stage& Story::add_invalid(Stage stage, const Source& source, const Diagnostics& errors) {
-  if (stages_.empty()) {
-    header_ = source.header;
-    tracer_.learn(source);
-  }
   stage.listing = list_source(*traced(source), {});
+  note_if_first(source);
   // A message names the line of this text, not the one that it was traced to.
   stage.listing.messages = list_source(source, errors).messages;
   return add(std::move(stage));

@@ -44,7 +44,7 @@ class Story {
   Stage& add(Stage stage);
 
   const std::vector<Stage>& stages() const { return stages_; }
-  const Header& header() const { return header_; }  // the first stage's
+  const Header& header() const { return header_; }  // the source's
   const Repeats& repeats() const { return repeats_; }
 
  private:
@@ -54,9 +54,11 @@ class Story {
   };
 
   static Digests digests_of(const Source& source);
+  void note_if_first(const Source& source);
   void add_loops(Stage& stage, const Program& program);
 
   bool folds_;
+  bool has_source_ = false;  // the first stage that is a program, which origins point into
   std::vector<Stage> stages_;
   Header header_;
   Repeats repeats_;

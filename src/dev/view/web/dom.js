@@ -19,7 +19,7 @@ function button(className, label, onclick, title = '') {
 const wordsOf = (...patterns) => new RegExp(patterns.join('|'), 'g');
 const NUMBER = '(?<number>-?\\b(\\d[\\d.]*(e[-+]?\\d+)?|true|false|inf|nan)\\b)';
 const UIR_WORDS = wordsOf(
-    '(?<comment>#.*)', '(?<name>%…?\\w+)', '(?<keyword>(?<=%…?\\w+\\s*=\\s*|\\()[a-z]\\w*)',
+    '(?<comment>#.*)', '(?<name>%\\w+)', '(?<cut>%…\\w*)', '(?<keyword>(?<=%…?\\w+\\s*=\\s*|\\()[a-z]\\w*)',
     '(?<key>\\b[a-z]\\w*=)', NUMBER);
 const OUTLINE_WORDS = wordsOf(
     '(?<keyword>^(for|buffer|assert|return)\\b(?! [=+]))', '(?<name>\\b\\w+(?=\\[))',
@@ -30,8 +30,8 @@ const C_WORDS = wordsOf(
     '(?<name>\\b(void|float|int|bool|char|\\w+_t|[fiu]32x\\d+|threadIdx|block(Idx|Dim))\\b)');
 
 // A model's names are long paths, and a file's digest says nothing to a reader.
-const elided = (text) => text.replace(/\b([0-9a-f]{6})[0-9a-f]{58}\b/g, '$1…')
-                             .replace(/\b\w{36,}/g, (name) => `…${name.slice(-28).replace(/^[^_]*_/, '')}`);
+const lastWords = (name) => `%…${name.replace('_output_0', '').slice(-22).replace(/^[^_]*_/, '')}`;
+const elided = (text) => text.replace(/=([0-9a-f]{6})[0-9a-f]{58}\b/g, '=$1…').replace(/%\w{32,}/g, lastWords);
 
 function highlighted(text, words) {
   const code = element('code');

@@ -107,6 +107,8 @@ function choose(side, stage, mode) {
   else goToLine(origin);
   cursor.origin = origin;
   settle([panes[side]]);
+  const steps = panes[cursor.side].view.stepper;
+  if (cursor.side !== side) steps?.go(steps.step);
   bookmark();
 }
 
@@ -222,7 +224,7 @@ function viewNamed(text) {
 // What the right side opens with.
 function mostTelling() {
   const wishes = [({errors}) => errors.length, ({isUsers}) => isUsers, ({name}) => name === 'rangeify', ({change}) => change === 'some'];
-  return wishes.map((wish) => stages.slice(1).find(wish)).find(Boolean) ?? stages.at(-1);
+  return wishes.map((wish) => stages.slice(sourceStage.index + 1).find(wish)).find(Boolean) ?? stages.at(-1);
 }
 
 function start() {
@@ -230,7 +232,7 @@ function start() {
   const place = new URLSearchParams(location.hash.slice(1));
   const origin = Number(place.get('line'));
   panes.forEach((pane, side) => {
-    const [stage, mode] = viewNamed(place.get(pane.root.id)) ?? [side ? mostTelling() : stages[0]];
+    const [stage, mode] = viewNamed(place.get(pane.root.id)) ?? [side ? mostTelling() : sourceStage];
     pane.show(stage, mode, {origin, by: place.get('by'), step: place.get('step') - 1});
   });
   goToLine(origin);

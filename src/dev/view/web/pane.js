@@ -10,7 +10,7 @@ const MODES = {
 const CHANGES = {none: 'changed nothing', order: 'changed only the order'};
 
 // The user's own text opens as it was written, and a later stage with loops as its outline.
-const usualMode = (stage) => stage.index && MODES.outline.isIn(stage) ? 'outline' : 'text';
+const usualMode = (stage) => stage !== sourceStage && MODES.outline.isIn(stage) ? 'outline' : 'text';
 
 class Pane {
   constructor(root, onChoose, onStep) {
@@ -57,7 +57,7 @@ class Pane {
       case 'graph': return svg ? new GraphView(this.body, text, svg) : new NeighboursView(this.body, text);
       case 'rewrites': return new RewritesView(this.body, stage, place);
       case 'walk': return new WalkView(this.body, stage, place);
-      default: return new TextView(this.body, text, {showsDepth: stage.index > 0});
+      default: return new TextView(this.body, text, {showsDepth: stage !== sourceStage});
     }
   }
 }

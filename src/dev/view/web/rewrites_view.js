@@ -1,19 +1,34 @@
 // Simplify, one rewrite at a time: the rule, what it matched, and the program as it changes.
 
-// Both programs as one list of [class, statement]. A statement that only moved is not a change.
+const nameOf = (line) => line.split(' ')[0];
+// The printer numbers such names as %sum_2 afresh each time.
+const isNumbered = (name) => /_\d+$/.test(name);
+
+// Each statement's meaning, as a number from `known`. A numbered name counts as its definition.
+function meaningsOf(lines, known) {
+  const byName = new Map();
+  return lines.map((line) => {
+    const text = line.replace(/%\w+/g, (name) => isNumbered(name) ? `#${byName.get(name) ?? ''}` : name);
+    if (!known.has(text)) known.set(text, known.size);
+    byName.set(nameOf(line), known.get(text));
+    return known.get(text);
+  });
+}
+
+// Both programs as one list of [class, statement]. To move or to be renumbered is not a change.
 function merged(before, after) {
-  const nameOf = (line) => line.split(' ')[0];
-  const [was, is, names] = [new Set(before), new Set(after), new Set(after.map(nameOf))];
-  // What went stands above the next statement whose name is still there.
-  const goneAbove = new Map();
-  let gone = [];
-  for (const line of before) {
-    if (!is.has(line)) gone.push(['removed', line]);
-    if (!names.has(nameOf(line))) continue;
-    goneAbove.set(nameOf(line), gone);
-    gone = [];
-  }
-  return after.flatMap((line) => [...goneAbove.get(nameOf(line)) ?? [], [was.has(line) ? '' : 'added', line]]).concat(gone);
+  const known = new Map();
+  const [was, is] = [before, after].map((lines) => meaningsOf(lines, known));
+  // What went stands above the next statement that is still there, in some form.
+  const goneAbove = after.map(() => []);
+  const gone = [];
+  before.forEach((line, i) => {
+    let at = after.includes(line) ? after.indexOf(line) : is.indexOf(was[i]);
+    if (at < 0) gone.push(['removed', line]);
+    if (at < 0 && !isNumbered(nameOf(line))) at = after.findIndex((other) => nameOf(other) === nameOf(line));
+    if (at >= 0) goneAbove[at].push(...gone.splice(0));
+  });
+  return after.flatMap((line, i) => [...goneAbove[i], [before.includes(line) || was.includes(is[i]) ? '' : 'added', line]]).concat(gone);
 }
 
 class RewritesView extends View {

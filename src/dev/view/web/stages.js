@@ -58,7 +58,8 @@ class Stage {
 }
 
 const stages = data.stages.map((summary, index) => new Stage(summary, index));
-const source = stages[0].contents.text;
+const sourceStage = stages.find(({isCode}) => !isCode) ?? stages[0];
+const source = sourceStage.contents.text;
 const usersOf = groupBy(source.rows, (row) => row.operands.map((i) => source.rows[i].origin));
 const remarksOn = groupBy(stages.flatMap((stage) => stage.remarks), (remark) => [remark.origin]);
 

@@ -128,7 +128,7 @@ class Walk {
       for (const inner of loop.body) {
         const isSeen = this.shownIn([inner]).length > 0;
         inner.isOpen = isSeen && names.has(inner.name);
-        // A read that was hoisted out of an open loop goes with that loop's first step.
+        // A read that was hoisted out of an open loop goes with that loop's steps.
         if (inner.isOpen && isAStep) ++steps;
         inner.first = steps;
         if (inner.isOpen) steps += inner.trips * count(inner);
@@ -145,10 +145,12 @@ class Walk {
   // Sets the counters for a step. Gives the open loops that it is in, and its statements.
   seek(step) {
     const loops = [this.root];
+    const hoisted = [];
     for (;;) {
       const {body} = loops.at(-1);
       const inner = body.find((one) => one.isOpen && step >= one.first && step < one.first + one.trips * one.stepsInATrip);
-      if (!inner) return {loops, statements: body.filter((one) => !one.isOpen && one.first === step)};
+      if (!inner) return {loops, statements: [...hoisted, ...body.filter((one) => !one.isOpen && one.first === step)]};
+      hoisted.push(...body.filter((one) => !one.body && !one.writes && one.first === inner.first));
       this.counters[inner.counter] = Math.floor((step - inner.first) / inner.stepsInATrip);
       step = (step - inner.first) % inner.stepsInATrip;
       loops.push(inner);
