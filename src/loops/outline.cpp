@@ -216,7 +216,7 @@ class Outliner {
   }
 
   std::string place_of(const Node& access, Dims shape) {
-    const std::string storage = of(storage_of(access)).text;
+    std::string storage = of(storage_of(access)).text;
     if (same_shape(shape, graph_[storage_of(access)].shape) ||
         graph_[storage_of(access)].size() == 1)
       return storage;

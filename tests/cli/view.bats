@@ -242,7 +242,10 @@ END
     expect(texts('#folds'), /^11\d repeated layers folded/);
 END
   lacks "$(<page.html)" product30
-  uir-view layers.uir --unfold | grep -c product30
+  # Graphviz would take minutes over the long edges from %h0.
+  timeout 60 uir-view layers.uir --unfold -o page.html
+  grep -q product30 page.html
+  run -1 grep -F 'u003csvg' page.html
 }
 
 @test "the page refers to nothing outside itself, and is the same each time" {

@@ -1,13 +1,37 @@
 #include "dev/view/graphviz.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include "support/process.h"
+
 namespace uir {
 namespace {
+
+// Past these, a whole graph is too large to read, and slow to lay out.
+constexpr size_t kMostDrawn = 300;
+constexpr size_t kMostRanksCrossed = 2000;
+constexpr double kMostSeconds = 10;
+
+// A value that is used all the way down a graph has long edges, on which `dot` can take minutes.
+size_t ranks_crossed(const std::vector<Row>& rows) {
+  std::vector<size_t> ranks(rows.size());
+  std::vector<size_t> first_uses(rows.size(), SIZE_MAX);
+  for (size_t id = 0; id < rows.size(); ++id) {
+    for (const RowId used : rows[id].operands) ranks[id] = std::max(ranks[id], ranks[used] + 1);
+    for (const RowId used : rows[id].operands)
+      first_uses[used] = std::min(first_uses[used], ranks[id]);
+  }
+  size_t crossed = 0;
+  for (size_t id = 0; id < rows.size(); ++id) {
+    for (const RowId used : rows[id].operands) crossed += ranks[id] - first_uses[used];
+  }
+  return crossed;
+}
 
 // Inside a quoted label, Graphviz gives a meaning to backslashes and to HTML entities.
 std::string escaped(const std::string& text) {
@@ -78,6 +102,16 @@ std::string to_graphviz(const Listing& listing) {
   edge [arrowsize=0.6 color="#667085"]
 )" + drawing.block(kNoRow, "  ") +
          drawing.edges() + "}\n";
+}
+
+std::string to_svg(const Listing& listing) {
+  if (std::ranges::any_of(listing.rows, &Row::folded)) return "";
+  size_t size = 0;
+  for (const Row& row : listing.rows) size += row.kind.empty() ? 0 : 1 + row.operands.size() / 4;
+  if (size == 0 || size > kMostDrawn || ranks_crossed(listing.rows) > kMostRanksCrossed) return "";
+  const Ended dot =
+      run_command({"dot", "-Tsvg"}, {.seconds = kMostSeconds, .input = to_graphviz(listing)});
+  return dot.exited(0) ? dot.output : "";
 }
 
 }  // namespace uir

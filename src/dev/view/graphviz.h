@@ -11,4 +11,7 @@ namespace uir {
 // Text for `dot`. In its SVG, each statement has the classes KIND and rROW.
 std::string to_graphviz(const Listing& listing);
 
+// That, laid out by `dot`. Empty without `dot`, or if the graph is too large.
+std::string to_svg(const Listing& listing);
+
 }  // namespace uir

@@ -49,6 +49,7 @@ std::vector<Line> lines_of(const Source& source) {
     for (const Atom& atom : source.attributes(statement)) text += shape_of(source, atom, used);
   }
   std::vector<Line> lines;
+  lines.reserve(by_origin.size());
   for (const auto& [origin, found] : by_origin)
     lines.push_back({origin, std::hash<std::string>()(found.first)});
   for (Line& line : lines) {
@@ -107,6 +108,7 @@ void fold_rows_between(const std::vector<Row>& rows, std::vector<bool>& goes) {
 std::vector<bool> rows_that_go(const Listing& listing, const Repeats& repeats) {
   const std::vector<Row>& rows = listing.rows;
   std::vector<bool> goes;
+  goes.reserve(rows.size());
   for (const Row& row : rows) {
     goes.push_back(is_folded(repeats, row.origin) ||
                    (row.loop != kNoRow && is_folded(repeats, rows[row.loop].origin)));

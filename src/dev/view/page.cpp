@@ -3,23 +3,17 @@
 // the neighbours of one statement instead.
 #include "dev/view/page.h"
 
-#include <algorithm>
-
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "dev/view/graphviz.h"
 #include "lang/text/marks.h"
-#include "support/process.h"
 
 namespace uir {
 namespace {
 
 using Json = nlohmann::json;
-
-// Past this, a whole graph is too large to read, and slow to lay out.
-constexpr size_t kMostDrawn = 300;
 
 constexpr absl::string_view kHtml =
 #include "embedded/page.html"
@@ -72,20 +66,11 @@ std::string rows_as_json(const Listing& listing) {
   return json + "]";
 }
 
-std::string svg_of(const Listing& listing) {
-  if (std::ranges::any_of(listing.rows, &Row::folded)) return "";
-  size_t size = 0;
-  for (const Row& row : listing.rows) size += row.kind.empty() ? 0 : 1 + row.operands.size() / 4;
-  if (size == 0 || size > kMostDrawn) return "";
-  const Ended dot = run_command({"dot", "-Tsvg"}, {.input = to_graphviz(listing)});
-  return dot.exited(0) ? dot.output : "";
-}
-
 // What the page parses only when the stage is shown.
 std::string contents_of(const Stage& stage) {
   return fmt::format(R"({{"rows":{},"outline":{},"walks":{},"svg":{},"programs":{}}})",
                      rows_as_json(stage.listing), rows_as_json(stage.outline), stage.walks,
-                     text_of(svg_of(stage.listing)), text_of(stage.rewrites.programs));
+                     text_of(to_svg(stage.listing)), text_of(stage.rewrites.programs));
 }
 
 Json summary_of(const Stage& stage) {

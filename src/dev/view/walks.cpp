@@ -158,8 +158,9 @@ class WalkWriter {
     const bool is_or = node.op == Op::Add && node.dtype == DType::Bool;
     const bool keeps_value =
         node.op == Op::Hold || (node.op == Op::Cast && node.dtype == DType::I32);
-    Json call = Json::array({keeps_value ? "same" : name_in_offsets(is_or ? Op::Max : node.op)});
-    if (call[0] == "") return nullptr;
+    const std::string_view name = keeps_value ? "same" : name_in_offsets(is_or ? Op::Max : node.op);
+    if (name.empty()) return nullptr;
+    Json call = Json::array({name});
     for (const NodeId operand : keeps_value ? node.operands.first(1) : node.operands) {
       call.push_back(offset(operand));
       if (call.back().is_null()) return nullptr;

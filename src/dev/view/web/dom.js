@@ -23,7 +23,8 @@ const UIR_WORDS = wordsOf(
     '(?<key>\\b[a-z]\\w*=)', NUMBER);
 const OUTLINE_WORDS = wordsOf(
     '(?<keyword>^(for|buffer|assert|return)\\b(?! [=+]))', '(?<name>\\b\\w+(?=\\[))',
-    '(?<axis>(?<=< \\w+ )(upcast|thread|global|local|warp|device|mma)(?=[,:]))', '(?<key>\\b\\w+(?=\\())', NUMBER);
+    '(?<axis>(?<=< \\w+ )(upcast|thread|global|local|warp|device|mma)(?=[,:]))', '(?<key>\\b\\w+(?=\\())',
+    NUMBER);
 const C_WORDS = wordsOf(
     '(?<comment>//.*|/\\*.*?\\*/)', '(?<key>^\\s*#\\s*\\w+)', '(?<number>\\b\\d[\\w.]*)',
     '(?<keyword>\\b(for|if|else|return|static|inline|const|typedef|restrict|template|typename|__\\w+__|__sync\\w+)\\b)',
@@ -31,7 +32,8 @@ const C_WORDS = wordsOf(
 
 // A model's names are long paths, and a file's digest says nothing to a reader.
 const lastWords = (name) => `%…${name.replace('_output_0', '').slice(-22).replace(/^[^_]*_/, '')}`;
-const elided = (text) => text.replace(/=([0-9a-f]{6})[0-9a-f]{58}\b/g, '=$1…').replace(/%\w{32,}/g, lastWords);
+const elided = (text) =>
+    text.replace(/=([0-9a-f]{6})[0-9a-f]{58}\b/g, '=$1…').replace(/%\w{32,}/g, lastWords);
 
 function highlighted(text, words) {
   const code = element('code');

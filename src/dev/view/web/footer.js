@@ -3,7 +3,8 @@
 const MOST_REMARKS = 300;
 
 function drawRemark({stage, title, text}, tag) {
-  return element(tag, 'remark', element('span', 'badge', stage), element('b', '', elided(title)), ' ', elided(text));
+  return element(
+      tag, 'remark', element('span', 'badge', stage), element('b', '', elided(title)), ' ', elided(text));
 }
 
 function factsOf(row, pane, other) {

@@ -88,11 +88,13 @@ class TextView extends View {
   // Bars show the depth, except in the user's own text, which keeps its own indentation.
   drawRow(row) {
     const isC = this.listing.words === C_WORDS;
-    const bars = isC ? row.text.match(/^ */)[0].length >> 1 : this.showsDepth && this.listing.loopsAround(row).length;
+    const bars =
+        isC ? row.text.match(/^ */)[0].length >> 1 : this.showsDepth && this.listing.loopsAround(row).length;
     const text = isC ? row.text.slice(2 * bars) : bars ? row.text.trimStart() : row.text;
     const drawn = element('div', 'row', element('span', 'gutter', row.number));
     if (row.origin) drawn.style.setProperty('--origin', `hsl(${row.origin * 137.5} 65% 58%)`);
-    drawn.append(...Array.from({length: bars}, () => element('i')), highlighted(elided(text), this.listing.words));
+    drawn.append(
+        ...Array.from({length: bars}, () => element('i')), highlighted(elided(text), this.listing.words));
     if (row.type && row.type !== 'void') drawn.append(element('span', 'type', row.interval || row.type));
     return drawn;
   }
@@ -139,9 +141,11 @@ class NeighboursView extends View {
     const {rows} = this.listing;
     this.centre = id;
     this.elements.clear();
+    const box = (i) =>
+        this.adopt(element('div', `box ${rows[i].kind}`, highlighted(elided(rows[i].text), UIR_WORDS)), i);
     const tier = (ids) => {
-      const boxes = ids.slice(0, MOST_NEIGHBOURS).map((i) => rows[i].folded ? element('div', 'fold', 'a repeated layer') :
-        this.adopt(element('div', `box ${rows[i].kind}`, highlighted(elided(rows[i].text), UIR_WORDS)), i));
+      const boxes = ids.slice(0, MOST_NEIGHBOURS).map(
+          (i) => rows[i].folded ? element('div', 'fold', 'a repeated layer') : box(i));
       if (ids.length > boxes.length) boxes.push(`and ${ids.length - boxes.length} more`);
       return element('div', 'tier', ...boxes);
     };

@@ -49,7 +49,8 @@ function jump(side, row, block = 'center') {
 function goToLine(origin, side = cursor.side) {
   const {listing, stage} = panes[side];
   const [heir] = origin ? heirsOf(origin, listing) : [];
-  const first = listing.rows.findIndex((row) => row.origin && row.kind !== 'memory' && !row.text.startsWith('buffer '));
+  const first =
+      listing.rows.findIndex((row) => row.origin && row.kind !== 'memory' && !row.text.startsWith('buffer '));
   jump(side, heir ?? stage.errors[0]?.row ?? Math.max(0, first));
   cursor.origin = origin || cursor.origin;
 }
@@ -223,7 +224,10 @@ function viewNamed(text) {
 
 // What the right side opens with.
 function mostTelling() {
-  const wishes = [({errors}) => errors.length, ({isUsers}) => isUsers, ({name}) => name === 'rangeify', ({change}) => change === 'some'];
+  const wishes = [
+    ({errors}) => errors.length, ({isUsers}) => isUsers, ({name}) => name === 'rangeify',
+    ({change}) => change === 'some'
+  ];
   return wishes.map((wish) => stages.slice(sourceStage.index + 1).find(wish)).find(Boolean) ?? stages.at(-1);
 }
 

@@ -16,17 +16,23 @@ class Pane {
   constructor(root, onChoose, onStep) {
     this.root = root;
     this.onStep = onStep;
-    this.tabs = stages.map((stage) => button(
-        stage.errors.length ? 'error' : `change-${stage.change}`, stage.label, () => onChoose(stage, this.wanted),
-        stage.errors.length ? counted(stage.errors.length, 'error') : CHANGES[stage.change]));
-    this.modes = Object.fromEntries(Object.entries(MODES).map(([mode, {key}]) =>
-      [mode, button('', mode, () => onChoose(this.stage, mode === usualMode(this.stage) ? undefined : mode), `Key ${key}`)]));
-    this.fit = button('toggle', 'Fit', () => this.fit.setAttribute('aria-pressed', this.body.classList.toggle('fit')));
+    this.tabs = stages.map(
+        (stage) => button(
+            stage.errors.length ? 'error' : `change-${stage.change}`, stage.label,
+            () => onChoose(stage, this.wanted),
+            stage.errors.length ? counted(stage.errors.length, 'error') : CHANGES[stage.change]));
+    const chooseMode = (mode) => onChoose(this.stage, mode === usualMode(this.stage) ? undefined : mode);
+    this.modes = Object.fromEntries(Object.entries(MODES).map(
+        ([mode, {key}]) => [mode, button('', mode, () => chooseMode(mode), `Key ${key}`)]));
+    this.fit = button(
+        'toggle', 'Fit', () => this.fit.setAttribute('aria-pressed', this.body.classList.toggle('fit')));
     this.job = element('p');
     this.switcher = element('div', 'modes', ...Object.values(this.modes));
     this.body = element('div', 'body');
     this.body.tabIndex = 0;
-    root.append(element('nav', '', ...this.tabs), element('div', 'job', this.job, this.fit, this.switcher), this.body);
+    root.append(
+        element('nav', '', ...this.tabs), element('div', 'job', this.job, this.fit, this.switcher),
+        this.body);
   }
 
   get listing() { return this.view.listing; }
@@ -42,7 +48,8 @@ class Pane {
       one.setAttribute('aria-pressed', mode === this.mode);
     }
     this.switcher.hidden = modes.length < 2;
-    this.job.replaceChildren(...stage.change === 'some' ? [] : [element('b', 'change', CHANGES[stage.change])], stage.job);
+    this.job.replaceChildren(
+        ...stage.change === 'some' ? [] : [element('b', 'change', CHANGES[stage.change])], stage.job);
     this.view?.close();
     this.body.replaceChildren();
     this.body.scrollTo(0, 0);

@@ -28,7 +28,8 @@ function merged(before, after) {
     if (at < 0 && !isNumbered(nameOf(line))) at = after.findIndex((other) => nameOf(other) === nameOf(line));
     if (at >= 0) goneAbove[at].push(...gone.splice(0));
   });
-  return after.flatMap((line, i) => [...goneAbove[i], [before.includes(line) || was.includes(is[i]) ? '' : 'added', line]]).concat(gone);
+  const isNew = (line, i) => !before.includes(line) && !was.includes(is[i]);
+  return after.flatMap((line, i) => [...goneAbove[i], [isNew(line, i) ? 'added' : '', line]]).concat(gone);
 }
 
 class RewritesView extends View {
@@ -54,7 +55,8 @@ class RewritesView extends View {
         element('div', 'sides', element('div', 'removed', before), '→', element('div', 'added', after)));
     const {programs} = this.stage.contents;
     if (!programs.length) {
-      this.program.replaceChildren(element('p', 'aside', 'Only a small program is shown whole after each rewrite.'));
+      this.program.replaceChildren(
+          element('p', 'aside', 'Only a small program is shown whole after each rewrite.'));
       return;
     }
     this.program.replaceChildren(...merged(programs[index], programs[index + 1]).map(([change, line]) =>

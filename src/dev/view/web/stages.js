@@ -17,11 +17,13 @@ function groupBy(items, keysOf) {
 
 class Listing {
   constructor(rows, words, messages = []) {
-    this.rows = rows.map(([text, number, origin, loop, absorbed, folded, name, kind, type, interval, operands = []]) =>
-      ({text, number, origin, loop, absorbed, folded, name, kind, type, interval, operands}));
+    this.rows = rows.map(
+        ([text, number, origin, loop, absorbed, folded, name, kind, type, interval, operands = []]) =>
+            ({text, number, origin, loop, absorbed, folded, name, kind, type, interval, operands}));
     this.words = words;
     this.messagesOn = groupBy(messages, (message) => [message.row]);
-    this.rowsFrom = groupBy(this.rows.keys(), (id) => [this.rows[id].origin, ...this.rows[id].absorbed].filter(Boolean));
+    this.rowsFrom =
+        groupBy(this.rows.keys(), (id) => [this.rows[id].origin, ...this.rows[id].absorbed].filter(Boolean));
   }
 
   // Their heads, outermost first.

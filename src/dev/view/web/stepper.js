@@ -9,8 +9,9 @@ class Stepper {
     this.slider.oninput = () => this.go(Number(this.slider.value));
     this.runner = button('toggle run', 'Run', () => this.run(!this.timer), 'Run or stop (r)');
     this.place = element('span', 'place');
-    this.root = element('div', 'stepper', button('toggle', '‹', () => this.move(-1), 'Back (,)'),
-                        button('toggle', '›', () => this.move(1), 'Forward (.)'), this.runner, this.slider, this.place);
+    this.root = element(
+        'div', 'stepper', button('toggle', '‹', () => this.move(-1), 'Back (,)'),
+        button('toggle', '›', () => this.move(1), 'Forward (.)'), this.runner, this.slider, this.place);
   }
 
   start(count, step) {

@@ -50,8 +50,10 @@ class Walk {
     this.counters = [];
     this.root = this.prepared({body, trips: 1, counter: -1}, []);
     this.findCopies();
-    const isShown = ({array, offset}) => offset && !(array.isLocal && (array.accumulates || array.size === 1));
-    this.shown = this.root.accesses.filter((access) => isShown(access) && ![...access.loops, access].some((one) => this.packs(one)));
+    const isShown = ({array, offset}) =>
+        offset && !(array.isLocal && (array.accumulates || array.size === 1));
+    this.shown = this.root.accesses.filter(
+        (access) => isShown(access) && ![...access.loops, access].some((one) => this.packs(one)));
     for (const access of this.shown) this.plan(access);
     // The loops around the access that runs most often are those that one can step by.
     this.work = Math.max(0, ...this.shown.map((access) => tripsOf(access.loops)));
@@ -81,8 +83,10 @@ class Walk {
 
   // For each loop around an access, the statements in it that have packed one of `arrays` by then.
   packingsBefore(access, arrays) {
-    return access.loops.map((loop, level) => loop.body.slice(0, loop.body.indexOf(access.loops[level + 1] ?? access))
-        .filter((one) => this.packs(one) && one.accesses.some(({writes, array}) => writes && arrays.has(array))));
+    const packsOne = (statement) =>
+        this.packs(statement) && statement.accesses.some(({writes, array}) => writes && arrays.has(array));
+    return access.loops.map(
+        ({body}, level) => body.slice(0, body.indexOf(access.loops[level + 1] ?? access)).filter(packsOne));
   }
 
   findCopies() {
@@ -112,12 +116,15 @@ class Walk {
                     copies.reduce((sum, copy) => sum + tripsOf(copy.loops), 0);
   }
 
-  shownIn(statements) { return statements.flatMap(({accesses}) => accesses).filter((access) => this.shown.includes(access)); }
+  shownIn(statements) {
+    return statements.flatMap(({accesses}) => accesses).filter((access) => this.shown.includes(access));
+  }
   writesIn(statements) { return this.shownIn(statements).filter(({writes}) => writes); }
 
   // The deepest loop of the chain whose trips write the output and are not lanes of a vector.
   get usualDepth() {
-    return Math.max(1, 1 + this.chain.findLastIndex((loop) => this.writesIn([loop]).length && loop.axis !== 'upcast'));
+    return Math.max(
+        1, 1 + this.chain.findLastIndex((loop) => this.writesIn([loop]).length && loop.axis !== 'upcast'));
   }
 
   // Opens the first loops of the chain, and their namesakes in the tails. Gives the number of steps.
@@ -148,8 +155,10 @@ class Walk {
     const hoisted = [];
     for (;;) {
       const {body} = loops.at(-1);
-      const inner = body.find((one) => one.isOpen && step >= one.first && step < one.first + one.trips * one.stepsInATrip);
-      if (!inner) return {loops, statements: [...hoisted, ...body.filter((one) => !one.isOpen && one.first === step)]};
+      const inner = body.find(
+          (one) => one.isOpen && step >= one.first && step < one.first + one.trips * one.stepsInATrip);
+      if (!inner)
+        return {loops, statements: [...hoisted, ...body.filter((one) => !one.isOpen && one.first === step)]};
       hoisted.push(...body.filter((one) => !one.body && !one.writes && one.first === inner.first));
       this.counters[inner.counter] = Math.floor((step - inner.first) / inner.stepsInATrip);
       step = (step - inner.first) % inner.stepsInATrip;

@@ -17,46 +17,62 @@ function cornersOf(walk) {
   const corners = new Map();
   const {loops, statements} = walk.seek(Math.min(1, walk.open(walk.usualDepth) - 1));
   for (const access of walk.shownIn(statements)) {
-    walk.visit(access, loops.length, (array, at) => corners.has(array) || corners.set(array, [Math.floor(at / array.columns), at % array.columns]));
+    walk.visit(
+        access, loops.length,
+        (array, at) =>
+            corners.has(array) || corners.set(array, [Math.floor(at / array.columns), at % array.columns]));
   }
   return corners;
 }
 
 // [left, top, output, ...others], if the arrays have the shapes of a matrix product and move as its do.
 function asProduct(walk, arrays) {
-  const [inputs, [output, more]] = [false, true].map((isOutput) => arrays.filter(({writes}) => writes.length > 0 === isOutput));
+  const [inputs, [output, more]] =
+      [false, true].map((isOutput) => arrays.filter(({writes}) => writes.length > 0 === isOutput));
   if (!output || more || inputs.length > 4) return null;
   const corners = cornersOf(walk);
-  const follows = (input, axis) => gridOf(input)[axis] === gridOf(output)[axis] && corners.get(input)?.[axis] === corners.get(output)?.[axis];
-  const pair = inputs.flatMap((left) => inputs.map((top) => [left, top])).find(([left, top]) =>
-    left !== top && follows(left, 0) && follows(top, 1) && gridOf(left)[1] === gridOf(top)[0] && gridOf(top)[0] > 1);
+  const follows = (input, axis) => gridOf(input)[axis] === gridOf(output)[axis] &&
+      corners.get(input)?.[axis] === corners.get(output)?.[axis];
+  const fits = ([left, top]) => left !== top && follows(left, 0) && follows(top, 1) &&
+      gridOf(left)[1] === gridOf(top)[0] && gridOf(top)[0] > 1;
+  const pair = inputs.flatMap((left) => inputs.map((top) => [left, top])).find(fits);
   return pair && [...pair, output, ...inputs.filter((input) => !pair.includes(input))];
 }
 
 // As in a textbook: the rows of one operand and the columns of the other line up with the output's.
 function productSizes([left, , output, ...others], width, height) {
   const [rows, columns] = gridOf(output);
-  const share = (room, mine, depth) => [Math.min(0.6 * room, mine * MOST_PIXELS_A_CELL), Math.min(0.4 * room, depth * MOST_PIXELS_A_CELL)];
+  const share = (room, mine, depth) =>
+      [Math.min(0.6 * room, mine * MOST_PIXELS_A_CELL), Math.min(0.4 * room, depth * MOST_PIXELS_A_CELL)];
   const [across, leftWidth] = share(width - GAP, columns, gridOf(left)[1]);
   const [down, topHeight] = share(height - GAP - 2 * CAPTION, rows, gridOf(left)[1]);
-  return [[leftWidth, down], [across, topHeight], [across, down],
-          ...others.map((other) => fitted(gridOf(other), leftWidth, Math.max(CAPTION, topHeight / others.length - 2 * CAPTION)))];
+  return [
+    [leftWidth, down], [across, topHeight], [across, down],
+    ...others.map(
+        (other) =>
+            fitted(gridOf(other), leftWidth, Math.max(CAPTION, topHeight / others.length - 2 * CAPTION)))
+  ];
 }
 
 function gridSizes(arrays, width, height) {
   const columns = Math.ceil(Math.sqrt(arrays.length));
   const rows = Math.ceil(arrays.length / columns);
-  return arrays.map((array) => fitted(gridOf(array), (width + GAP) / columns - GAP - 1, (height + GAP) / rows - GAP - CAPTION));
+  return arrays.map(
+      (array) =>
+          fitted(gridOf(array), (width + GAP) / columns - GAP - 1, (height + GAP) / rows - GAP - CAPTION));
 }
 
 function drawLegend() {
   const entry = (look, text, mark = '') => element('div', '', element('i', look, mark), text);
-  return element('div', 'legend', entry('now', 'this step'), entry('soon', 'being summed'), entry('order', 'reached, in order'),
-                 entry('order ahead', 'still to come'), entry('first', 'first step there', '7'));
+  return element(
+      'div', 'legend', entry('now', 'this step'), entry('soon', 'being summed'),
+      entry('order', 'reached, in order'), entry('order ahead', 'still to come'),
+      entry('first', 'first step there', '7'));
 }
 
 function walksOf(stage) {
-  return stage.loops.walks ??= stage.loops.contents.walks.map((json) => new Walk(json)).filter(({chain}) => chain.length);
+  return stage.loops.walks ??=
+             stage.loops.contents.walks.map((json) => new Walk(json)).filter(({chain}) => chain.length);
 }
 
 class WalkView extends View {
@@ -64,7 +80,8 @@ class WalkView extends View {
     super(body, stage.loops.contents.outline);
     this.onStep = onStep;
     this.walks = walksOf(stage);
-    this.menu = element('select', '', ...this.walks.map((walk) => element('option', '', titleOf(walk.origin))));
+    this.menu =
+        element('select', '', ...this.walks.map((walk) => element('option', '', titleOf(walk.origin))));
     Object.assign(this.menu, {hidden: this.walks.length < 2, ariaLabel: 'Loops to draw'});
     this.menu.onchange = () => this.choose(this.walks[this.menu.selectedIndex]);
     this.loops = element('div', 'loops');
@@ -101,10 +118,11 @@ class WalkView extends View {
     const gathered = namesOf(root.accesses.filter(({offset}) => !offset).map(({array}) => array));
     return [
       isTooLarge && 'These loops touch too many elements to draw.',
-      ...arrays.filter(({copy}) => copy).map(({name, copy}) => `${name} is read through its copy ${copy.name}.`),
+      ...arrays.flatMap(({name, copy}) => copy && `${name} is read through its copy ${copy.name}.`),
       gathered && `Not drawn, since data decides where: ${gathered}.`,
       this.arrays.length > MOST_ARRAYS && `No room for ${namesOf(this.arrays.slice(0, -MOST_ARRAYS))}.`,
-      chain.slice(0, this.depth).some(({axis}) => !['loop', 'upcast'].includes(axis)) && 'Parallel trips are drawn in turn.',
+      chain.slice(0, this.depth).some(({axis}) => !['loop', 'upcast'].includes(axis)) &&
+          'Parallel trips are drawn in turn.',
     ].filter(Boolean);
   }
 
@@ -114,7 +132,8 @@ class WalkView extends View {
     const hasCorner = product?.length === 3;
     if (hasCorner) this.legend.remove();
     else this.board.after(this.legend);
-    const [width, height] = [Math.max(300, this.board.clientWidth - 2 * GAP), Math.max(300, this.board.clientHeight - GAP)];
+    const [width, height] =
+        [Math.max(300, this.board.clientWidth - 2 * GAP), Math.max(300, this.board.clientHeight - GAP)];
     const sizes = (product ? productSizes : gridSizes)(arrays, width, height);
     this.pictures = new Map(arrays.map((array, i) => [array, new Picture(array, ...sizes[i])]));
     this.visit(this.walk.shown, 0, (picture, at, step) => picture.reach(at, step));
@@ -122,20 +141,24 @@ class WalkView extends View {
     const figures = [...this.pictures.values()].map(({root}) => root);
     const [left, top, output, ...others] = figures;
     this.board.classList.toggle('product', Boolean(product));
-    this.board.replaceChildren(...(product ? [hasCorner ? this.legend : element('div', '', ...others), top, left, output] : figures));
+    const corner = () => hasCorner ? this.legend : element('div', '', ...others);
+    this.board.replaceChildren(...(product ? [corner(), top, left, output] : figures));
   }
 
   visit(accesses, held, act) {
     for (const access of this.walk.isTooLarge ? [] : accesses) {
-      this.walk.visit(access, held, (array, at, step) => this.pictures.has(array) && act(this.pictures.get(array), at, step));
+      this.walk.visit(
+          access, held,
+          (array, at, step) => this.pictures.has(array) && act(this.pictures.get(array), at, step));
     }
   }
 
   drawLoops(open) {
     this.loops.replaceChildren('Step by', ...this.walk.chain.map(({name, trips, axis}, level) => {
       const loop = open.find((one) => one.name === name);
-      const chip = button('toggle', loop ? `${name} = ${this.walk.counters[loop.counter]}` : name,
-                          () => this.choose(this.walk, name), `${name} < ${trips}${axis === 'loop' ? '' : ` ${axis}`}`);
+      const chip = button(
+          'toggle', loop ? `${name} = ${this.walk.counters[loop.counter]}` : name,
+          () => this.choose(this.walk, name), `${name} < ${trips}${axis === 'loop' ? '' : ` ${axis}`}`);
       chip.setAttribute('aria-pressed', level + 1 === this.depth);
       return chip;
     }));
@@ -157,8 +180,10 @@ class WalkView extends View {
   lightPending(loops) {
     for (let level = loops.length - 2; level >= 0; --level) {
       const {body} = loops[level];
-      const next = body.slice(body.indexOf(loops[level + 1]) + 1).find((one) => this.walk.writesIn([one]).length);
-      if (next) return this.visit(this.walk.writesIn([next]), level + 1, (picture, at) => picture.light(at, SOON));
+      const next =
+          body.slice(body.indexOf(loops[level + 1]) + 1).find((one) => this.walk.writesIn([one]).length);
+      if (next)
+        return this.visit(this.walk.writesIn([next]), level + 1, (picture, at) => picture.light(at, SOON));
     }
   }
 
