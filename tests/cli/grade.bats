@@ -347,3 +347,9 @@ week 10: 0 passed, 0 failed, 1 skipped
   run -0 uir-grade -v --compiler true t.uir
   contains "$output" "its data has not been downloaded"
 }
+
+@test "a test that is only past our own limits is skipped" {
+  echo '%p = param 2147483648 dtype=i32' >t.uir
+  run -0 uir-grade -v --compiler true t.uir
+  contains "$output" "it is past one of our limits"
+}

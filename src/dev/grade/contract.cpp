@@ -99,6 +99,8 @@ class Grader {
       refusal_ = refusal_of(error, kInvalid);
       header_ = error.source->header;
     }
+    if (refusal_.gist == rule_link(rule::kLimits))
+      skip("it is past one of our limits, which is no rule of the language");
     if (absl::StrContains(refusal_.reason, "--fetch")) {
       skip("its data has not been downloaded: `mlc.sh check --fetch` does that");
     }
