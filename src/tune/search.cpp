@@ -178,12 +178,19 @@ void Search::tell(std::string news) const {
 Outcome Search::finish() {
   tell("timing the whole program once more");
   const bool has_changed = !real_changes(start_.entries, best_.entries).empty();
-  const Times times = track_.race(start_, best_, has_changed ? kFinal : kHeat, 0);
-  if (has_changed && times.ratio() >= 1) {
+  const double call_seconds = latest_.before() * speedup_;
+  try {
+    const Times times = track_.race(start_, best_, has_changed ? kFinal : kHeat, call_seconds);
+    if (has_changed && times.ratio() >= 1) {
+      best_ = start_;
+      tell("the whole program was no faster in the end, so nothing is changed");
+    }
+    return {so_far(), times};
+  } catch (const Disqualified& error) {
     best_ = start_;
-    tell("the whole program was no faster in the end, so nothing is changed");
+    tell(fmt::format("the best so far failed in the end, so nothing is changed: {}", error.what()));
+    return {so_far(), track_.race(start_, start_, kHeat, 0)};
   }
-  return {so_far(), times};
 }
 
 std::string name_of(const Change& change) {

@@ -67,7 +67,7 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
 @test "a false rewrite is caught by a trap, whose report names the mistake and the rule" {
   run -1 uir-fuzz --compiler 'sed -Ei "s/= mul %x 0\.0$/= const 0.0/" "$1"; mlc.sh' --week 1 \
     --kind simplify --max-failures 1 --timeout 300
-  contains "$output" "likely mistake: x * 0.0 is not 0.0"
+  contains "$output" "likely mistake: forgetting that x * 0.0 is not 0.0"
   grep -qx 'rule: docs/language.md#elementwise-ops' failures/trap-week1-*.txt
   (($(grep -c '^%' failures/*.uir) == 2))
 }
@@ -75,15 +75,20 @@ fuzz() { mlc.sh fuzz --timeout 300 "$@" || { tail -n 100 failures/* && false; };
 @test "a trap that catches a mistake of an earlier week does not blame its own" {
   run -1 uir-fuzz --compiler 'sed -i "s/= mul /= add /" "$1"; mlc.sh' --week 2 --kind run --max-failures 1 --timeout 300
   contains "$output" "trap week2-"
-  contains "$output" "likely mistake: i32 arithmetic wraps"
+  contains "$output" "likely mistake: forgetting that i32 arithmetic wraps"
   grep -qx '# rule: docs/language.md#elementwise-ops' failures/*.uir
 }
 
+@test "a command that is missing is not blamed on what the trap is about" {
+  run -1 uir-fuzz --compiler 'echo usage >&2; exit 2; :' --week 1 --kind simplify --max-failures 1
+  contains "$output" "likely mistake: an exception got out, the command is not there yet"
+}
+
 @test "a trap that hangs the compiler is saved as it is" {
-  run -1 uir-fuzz --compiler 'sleep 1000; :' --week 2 --timeout 0.2 --max-failures 1 -j1
+  run -1 uir-fuzz --compiler 'sleep 1000; :' --week 3 --timeout 0.2 --max-failures 1 -j1
   contains "$output" "ran out of time"
-  uir-gen --week 2 --traps=traps
-  cmp failures/trap-week2-1.uir traps/week2/week2-1.uir
+  uir-gen --week 3 --traps=traps
+  cmp failures/trap-week3-1.uir traps/week3/week3-1.uir
 }
 
 @test "a floored div is found, shrunk to three statements or fewer, and reported" {

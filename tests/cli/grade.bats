@@ -353,3 +353,9 @@ week 10: 0 passed, 0 failed, 1 skipped
   run -0 uir-grade -v --compiler true t.uir
   contains "$output" "it is past one of our limits"
 }
+
+@test "a valid program that the oracle does not render is not held against a compiler that does" {
+  render_test
+  run -0 uir-grade -v --oracle 'echo invalid: no >&2; exit 2; :' --compiler mlc.sh shift.uir
+  contains "$output" "it is valid, but the oracle does not render it"
+}

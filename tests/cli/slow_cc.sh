@@ -15,6 +15,7 @@ if [[ ${FAULT-} && $build != 1 && " ${FAULTY_BUILDS-$build} " == *" $build "* ]]
     crash) planted='__builtin_trap();' ;;
     hang) planted='extern int pause(void); pause();' ;;
     wrong) sed -i 's/^  kernel(buffers.*/& ((float *)buffers[2])[5] += 1;/' "$source" ;;
+    late) planted='extern int system(const char *); if (!system("grep -q once.more log")) __builtin_trap();' ;;
     refuse) exit 1 ;;
   esac
 fi

@@ -57,6 +57,14 @@ END
   done
 }
 
+@test "a winner that fails the last race gives way to the start" {
+  plain && cp my.schedule before
+  FAULT=late SLOW_BUILDS=1 mlc.sh tune matmul.uir --seconds=2 -o my.schedule 2>log
+  grep -q 'times as fast' log
+  grep -q 'the best so far failed in the end' log
+  cmp before my.schedule
+}
+
 @test "a trial that fails is split, so that the other kernels' candidates still run" {
   two_kernels
   printf '%s\n' '# uir schedule 1' 'kernel %sum' 'kernel %totals' >my.schedule

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "dev/grade/judge_options.h"
+#include "dev/grade/suspects.h"
 #include "dev/reduce/reduce.h"
 #include "driver/passes.h"
 #include "lang/check/check.h"
@@ -234,7 +235,9 @@ void Campaign::save(const Trial& trial, const Input& test, const Finding& findin
                          finding.summary, finding.details, ops, rules_of(test, trial.judge.seconds),
                          options_.flags, route_flags(trial.judge), cli::shell_word(stem + ".uir")));
   for (const absl::string_view line : absl::StrSplit(finding.details, '\n')) {
-    if (absl::StartsWith(line, std::string(kMistakeLabel))) fmt::print("  {}\n", std::string(line));
+    if (absl::StartsWith(line, std::string(kMistakeLabel)) ||
+        absl::StartsWith(line, std::string(kAimLabel)))
+      fmt::print("  {}\n", std::string(line));
   }
   fmt::print("  saved as {0}.uir, with a report in {0}.txt\n", stem);
 }

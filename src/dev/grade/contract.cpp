@@ -272,6 +272,10 @@ class Grader {
   void check_render() const {
     std::string of_oracle;
     const Answer expected = has_oracle() ? ask_oracle(TestKind::Render, &of_oracle) : validity();
+    // The course's oracle cannot render some valid programs, such as a swap of two vectors.
+    if (program_ && expected.verdict != kPass &&
+        ask(options_.compiler, TestKind::Render).verdict == kPass)
+      skip("it is valid, but the oracle does not render it");
     std::vector<Tensor> buffers;
     if (expected.verdict == kPass && program_ && !directives_.speed && !directives_.threshold) {
       buffers =

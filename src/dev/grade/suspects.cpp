@@ -28,10 +28,11 @@ constexpr Symptom kSymptoms[] = {
     {"RecursionError", "the graph is walked by recursion: use a loop, or raise Python's limit"},
     {"OverflowError", "Python raises where f32 gives an infinity, as struct.pack does"},
     {"ZeroDivisionError", "Python raises where the language has a result, or its own error"},
-    {"printed no outcome", "stdout must be the outcome, a space and the path, and nothing else"},
-    {"the wrong assert", "asserts are checked in the order of the file, and only one is reported"},
+    {"printed no outcome", "stdout has more, or less, than the outcome, a space and the path"},
+    {"the wrong assert",
+     "the asserts are not checked in the order of the file, or more than one is reported"},
     {"the output is not valid", "a literal or an attribute is not printed as the parser reads it"},
-    {"the output has no %out", "the result keeps the name %out, even as a constant or a param"},
+    {"the output has no %out", "a result that is a constant or a param loses the name %out"},
     {"too many ops", "a rewrite is lacking, or the rules are not tried again on what they made"},
     {"the C is too long", "a shared value is printed for each use, or a loop is unrolled"},
     {"the C does not build",
@@ -89,8 +90,7 @@ std::string labelled(std::string_view label, std::string_view text) {
 }
 
 std::string lines_for(std::string_view rule, std::string_view mistake, std::string_view aim = "") {
-  return labelled(kMistakeLabel, mistake) + labelled("the test's point:", aim) +
-         labelled(kRuleLabel, rule);
+  return labelled(kMistakeLabel, mistake) + labelled(kAimLabel, aim) + labelled(kRuleLabel, rule);
 }
 
 // Its ops, and the values of its attributes.
@@ -134,10 +134,13 @@ std::string suspects_for(const Input& test, const Finding& failure) {
     if (failure.summary.find(symptom.words) != std::string::npos)
       return lines_for(aim.rule, symptom.mistake, aim.mistake);
   }
+  if (failure.summary.find(", but it ") != std::string::npos) {
+    return lines_for(aim.rule,
+                     "an exception got out, the command is not there yet, or the line that the "
+                     "grader wants is not on stderr",
+                     aim.mistake);
+  }
   if (!aim.mistake.empty()) return lines_for(aim.rule, aim.mistake);
-  if (failure.summary.find("with no `") != std::string::npos)
-    return lines_for("",
-                     "an exception got out, or the line that the grader wants is not on stderr");
   return is_wrong_result(failure.summary) ? by_ops(test) : "";
 }
 

@@ -7,6 +7,8 @@
 
 namespace uir {
 
+constexpr std::string_view kAimLabel = "the test is aimed at";
+
 // Lines that name the rule and the likely mistake, or nothing. They go by the symptom, by what the
 // test says that it aims at, or else by the ops of a test that is small enough to tell.
 std::string suspects_for(const Input& test, const Finding& failure);

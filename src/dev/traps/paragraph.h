@@ -1,7 +1,7 @@
 // Reads the .traps files, which have one paragraph for each mistake:
 //
 //   trap run render classic: elementwise-ops    its uses, perhaps a dialect, and the rule's anchor
-//   > div cuts toward zero                      the likely mistake, if a compiler fails it
+//   > div cuts toward zero                      what a compiler that fails it has forgotten
 //   try %i %j: -7 2, 7 -2                       rows of values for its inputs, if it has any
 //   {div|mod} %i %j                             statements, as notation.h has them
 //

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -94,9 +95,10 @@ class TrapMaker {
   Program with_literals(const Row& row) const { return read_program(written(row), header_); }
 
   void add(TestKind kind, const std::string& directive, const std::string& text) {
-    traps_.push_back({paragraph_.week, 0, kind,
-                      fmt::format("# {}\n# {} {}\n# {} {}\n{}", directive, kRuleLabel,
-                                  paragraph_.rule, kMistakeLabel, paragraph_.mistake, text)});
+    traps_.push_back(
+        {paragraph_.week, 0, kind,
+         fmt::format("# {}\n# {} {}\n# {} forgetting that {}\n{}", directive, kRuleLabel,
+                     paragraph_.rule, kMistakeLabel, paragraph_.mistake, text)});
   }
 
   // A trap that has another verdict, or breaks another rule, would miss its aim.
@@ -191,9 +193,7 @@ class TrapMaker {
   std::vector<Trap>& traps_;
 };
 
-}  // namespace
-
-std::vector<Trap> traps_for(const Header& header, std::optional<TestKind> kind) {
+std::vector<Trap> make_all(const Header& header) {
   std::vector<Trap> traps;
   for (const Paragraph& paragraph : paragraphs_for(header)) {
     for (const std::string& use : paragraph.uses) {
@@ -205,8 +205,21 @@ std::vector<Trap> traps_for(const Header& header, std::optional<TestKind> kind) 
       }
     }
   }
+  return traps;
+}
+
+}  // namespace
+
+std::vector<Trap> traps_for(const Header& header, std::optional<TestKind> kind) {
+  std::vector<Trap> traps = make_all(header);
+  // Some tests of week 1's paragraphs have to wait for memory, or in 10-411 for f32.
+  std::set<std::string> of_week_1;
+  for (const Trap& trap : make_all({header.dialect, 1})) of_week_1.insert(trap.text);
   std::map<int, int> counts;
-  for (Trap& trap : traps) trap.number = ++counts[trap.week];
+  for (Trap& trap : traps) {
+    if (!of_week_1.contains(trap.text)) trap.week = std::max(trap.week, week::kMemory);
+    trap.number = ++counts[trap.week];
+  }
   std::erase_if(traps, [&](const Trap& trap) { return trap.kind != kind.value_or(trap.kind); });
   std::ranges::stable_sort(traps, {}, [&](const Trap& trap) {
     return std::tuple(trap.week != header.week, trap.kind >= TestKind::Render, trap.week);

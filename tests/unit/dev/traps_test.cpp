@@ -1,5 +1,6 @@
 #include "dev/traps/traps.h"
 
+#include <cstring>
 #include <set>
 
 #include <gmock/gmock.h>
@@ -38,7 +39,10 @@ TEST(Traps, EachWeekHasSomeThatComeFirstAndNoneUsesALaterWeek) {
       ASSERT_FALSE(traps.empty());
       EXPECT_EQ(traps.front().week, week);
       for (const Trap& trap : traps) {
-        EXPECT_LE(week_of_test({.bytes = trap.text, .dialect = dialect}), week) << trap.text;
+        EXPECT_LE(week_of_test({.bytes = trap.text, .dialect = dialect}), trap.week) << trap.text;
+        if (trap.week == 1 && trap.text.find("expect: invalid") == std::string::npos) {
+          EXPECT_NO_THROW(read_program(trap.text, {dialect, 1})) << trap.text;
+        }
         const Directives directives = read_directives(trap.text);
         EXPECT_EQ(directives.kind, trap.kind);
         EXPECT_FALSE(directives.rule.empty() || directives.mistake.empty());
@@ -51,11 +55,11 @@ TEST(Traps, Week1Of10411LosesOnlyWhatItCannotSay) {
   std::set<std::string> mistakes;
   for (const Trap& trap : traps_for({Dialect::Cmu10411, 1})) {
     EXPECT_THAT(trap.text, testing::Not(testing::HasSubstr("dtype=f32")));
-    mistakes.insert(read_directives(trap.text).mistake.substr(0, 20));
+    mistakes.insert(read_directives(trap.text).mistake.substr(std::strlen("forgetting that "), 20));
   }
-  EXPECT_THAT(mistakes, testing::IsSupersetOf({"x div 0 is -1, and x", "a node is visited on",
+  EXPECT_THAT(mistakes, testing::IsSupersetOf({"x div 0 is -1, and x", "a node can be reache",
                                                "a body has a new val", "100 nodes are over t",
-                                               "an op that changes n", "an interval is too n"}));
+                                               "an op that changes n", "an interval must cov"}));
 }
 
 TEST(Week, GoesByTheFolderOrElseByWhatATestUses) {
