@@ -18,7 +18,7 @@ scripts/check-layers.sh || status=1
 
 # A default hides a new op from -Wswitch, so each one says on its line why it suits any.
 echo switches
-if grep -rnE '^ *default:' src tools | grep -v //; then status=1; fi
+if grep -rnE '^ *default:' --include='*.cpp' --include='*.h' --include='*.inc' src tools | grep -v //; then status=1; fi
 
 echo shellcheck
 each '\.(sh|bash|bats)$|^compile$|^\.ci/run$' shellcheck --external-sources

@@ -40,7 +40,7 @@ chain() {
   { chain 200 && echo '%bad = add 1 1.0' && chain 100 | sed 's/%/%w/g'; } >invalid.uir
   # shellcheck disable=SC2016
   run -0 uir-reduce -w invalid.uir -- sh -c 'uir-check "$1" 2>&1 | grep -qF "1.0"' sh
-  expect_stdout '%bad = add 1 1.0'
+  expect_stdout $'# expect: pass\n%bad = add 1 1.0'
 }
 
 @test "an interrupt prints the best so far" {

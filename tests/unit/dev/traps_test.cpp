@@ -39,11 +39,14 @@ TEST(Traps, EachWeekHasSomeThatComeFirstAndNoneUsesALaterWeek) {
       ASSERT_FALSE(traps.empty());
       EXPECT_EQ(traps.front().week, week);
       for (const Trap& trap : traps) {
-        EXPECT_LE(week_of_test({.bytes = trap.text, .dialect = dialect}), trap.week) << trap.text;
+        const Directives directives = read_directives(trap.text);
+        // Week 1 of 10-411 has to refuse what comes later.
+        if (directives.rule != "docs/10-411.md#weeks") {
+          EXPECT_LE(week_of_test({.bytes = trap.text, .dialect = dialect}), trap.week) << trap.text;
+        }
         if (trap.week == 1 && trap.text.find("expect: invalid") == std::string::npos) {
           EXPECT_NO_THROW(read_program(trap.text, {dialect, 1})) << trap.text;
         }
-        const Directives directives = read_directives(trap.text);
         EXPECT_EQ(directives.kind, trap.kind);
         EXPECT_FALSE(directives.rule.empty() || directives.mistake.empty());
       }
