@@ -22,7 +22,8 @@ std::vector<uint32_t> from_raw(std::string_view bytes, DType dtype, int64_t coun
   require_raw_size(bytes.size(), dtype, count);
   std::vector<uint32_t> bits(count);
   if (bytes_of(dtype) == sizeof(uint32_t)) {
-    std::memcpy(bits.data(), bytes.data(), bytes.size());
+    // An empty vector has a null pointer, which memcpy may not be given.
+    if (!bits.empty()) std::memcpy(bits.data(), bytes.data(), bytes.size());
     return bits;
   }
   for (size_t i = 0; i < bits.size(); ++i) {

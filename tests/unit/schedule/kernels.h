@@ -57,7 +57,8 @@ inline std::string with_constant(std::string source, int slot) {
   const size_t start = source.rfind('\n', end - 1) + 1;
   const int size = std::stoi(source.substr(source.find("= buffer ", start) + 9));
   std::string data = " data=[";
-  for (int i = 0; i < size; ++i) data += std::to_string((i * i % 97 - 48) * 0.11) + " ";
+  for (int i = 0; i < size; ++i)
+    data += std::to_string(((i % 97) * (i % 97) % 97 - 48) * 0.11) + " ";
   source.insert(end, data + "]");
   return source.insert(start, "# buffer: constant\n");
 }
