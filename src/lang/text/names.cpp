@@ -14,6 +14,7 @@
 
 #include "lang/text/print.h"
 #include "lang/text/source.h"
+#include "lang/text/uses.h"
 
 namespace uir {
 namespace {
@@ -86,18 +87,7 @@ std::vector<bool> kernel_statements(const Source& source) {
     marked[id] = statement.op == Op::Buffer ||
                  (statement.op == Op::After && marked[source.operands(statement)[0].value]);
   }
-  std::vector<Atoms> pending;
-  for (auto id = static_cast<StatementId>(marked.size()); id-- > 0;) {
-    if (marked[id]) pending.push_back(source.operands(source.statements[id]));
-    while (!pending.empty()) {
-      const Atoms atoms = pending.back();
-      pending.pop_back();
-      for (const Atom& atom : atoms) {
-        if (atom.kind == Atom::Kind::Name) marked[atom.value] = true;
-        if (atom.kind == Atom::Kind::List) pending.push_back(source.elements(atom));
-      }
-    }
-  }
+  mark_operands(source, marked);
   return marked;
 }
 
