@@ -359,3 +359,12 @@ week 10: 0 passed, 0 failed, 1 skipped
   run -0 uir-grade -v --oracle 'echo invalid: no >&2; exit 2; :' --compiler mlc.sh shift.uir
   contains "$output" "it is valid, but the oracle does not render it"
 }
+
+@test "our own passes are still checked on a test of speed or of a threshold" {
+  render_test
+  for comment in 'speed: 1' 'render check: slot 1 >= 0'; do
+    sed -i "1s/.*/# $comment/" shift.uir
+    run -1 uir-grade --cc false shift.uir
+    contains "$output" "the C does not build"
+  done
+}

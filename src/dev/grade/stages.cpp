@@ -167,7 +167,7 @@ void check_stages(const Input& test, const JudgeOptions& options) {
     const std::string code = code_from_child(test, options, render_cuda);
     if (!code.empty()) check_cuda_test(code, read_program(test), directives, options);
   }
-  if (!directives.speed && !directives.threshold) check_route(test, options);
+  if (!directives.speed || directives.kind != TestKind::RenderCuda) check_route(test, options);
 }
 
 }  // namespace uir
