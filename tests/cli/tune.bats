@@ -36,7 +36,8 @@ END
 
 @test "if no candidate is faster, the file stays as it was" {
   plain && cp my.schedule before
-  SLOW_BUILDS='2 3 4 5 6 7 8 9' run -0 mlc.sh tune matmul.uir --seconds=1 -o my.schedule
+  # The plain loops can take 40 ms themselves, so the usual wait would not always lose to them.
+  WAIT_US=400000 SLOW_BUILDS='2 3 4 5 6 7 8 9' run -0 mlc.sh tune matmul.uir --seconds=1 -o my.schedule
   (($(<builds) > 1))
   cmp before my.schedule
 }
